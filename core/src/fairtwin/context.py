@@ -1,0 +1,145 @@
+"""What a component gets from the run: its seed, the device, other components by name, and the cache."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import cloudpickle
+import numpy as np
+
+from fairtwin.cache import Cache, MemoryCache
+from fairtwin.components import Component, Encoder, Encoding, Generator, Translator, TwinGenerator
+from fairtwin.data.dataset import Dataset
+from fairtwin.data.features import Features
+from fairtwin.data.images import Images
+from fairtwin.errors import InputError, Unsuited
+from fairtwin.keys import code_key, derive_seed, digest
+from fairtwin.plugins import catalogue, create
+
+T = TypeVar("T")
+C = TypeVar("C", bound=Component)
+
+DEFAULT_ENCODERS = {"tables": "table", "images": "pixels"}
+
+
+@dataclass(frozen=True)
+class Context:
+    """Handed to every stage. `Context(0)` serves for calling a component directly."""
+
+    root_seed: int = 0
+    device: str = "auto"
+    """`auto`, `cpu`, `cuda` or `cuda:N`."""
+    cache: Cache = field(default_factory=MemoryCache)
+    encoder: Encoder | None = None
+    """The grid's encoder, if it names one."""
+    stage: str = ""
+    reached: dict[tuple[str, str], str] = field(default_factory=dict)
+    """The code of each component that was asked for by name, on which cached work also depends."""
+
+    @property
+    def seed(self) -> int:
+        """This stage's own seed."""
+        return derive_seed(self.root_seed, self.stage)
+
+    def of(self, component: Component) -> Context:
+        """The context for another component's stage."""
+        return replace(self, stage=f"{component.kind} {component.name}")
+
+    def component(self, kind: type[C], name: str, **options: Any) -> C:
+        """Another plugin's component, by name."""
+        made = create(kind, name, options)
+        self.reached[kind.kind, name] = code_key(type(made))
+        return made
+
+    def generate(self, generator: Generator | str, data: Dataset) -> Dataset:
+        """Run a generator as a step of a chain, or take its output from the cache."""
+        step = self.component(Generator, generator) if isinstance(generator, str) else generator
+        own = self.of(step)
+        given = own.prepare(step, data)
+        key = ("generate", component_key(step), given.fingerprint, self.encoder and component_key(self.encoder))
+        made = own.remember(key, lambda inner: step.generate(given, inner))
+        return replace(made, about=data.about, translator=made.translator or data.translator)
+
+    def translator(self, generator: TwinGenerator, data: Dataset) -> Translator:
+        """The fitted form of a twin generator. It is shown no labels, and is shared whatever the twins' weight."""
+        blind = replace(data, labels=np.zeros_like(data.labels), classes=(None,))
+        key = ("translator", component_key(generator, ignore={"weight", "max_twins"}), blind.fingerprint)
+        return self.of(generator).remember(key, lambda inner: generator.fit(blind, inner))
+
+    def encoding(self, features: Features, *, frames: bool = False) -> Encoding:
+        """The grid's encoder, or the default one for such features, fitted to them."""
+        form = "images" if isinstance(features, Images) else "tables"
+        encoder = self.encoder or self.component(Encoder, DEFAULT_ENCODERS[form])
+        if not getattr(encoder.capabilities, form):
+            raise Unsuited(f"the encoder {encoder.name} does not take {form}")
+        return encoder.fit(features, self.of(encoder), frames=frames)
+
+    def prepare(self, component: Component, data: Dataset) -> Dataset:
+        """The data as a step can take it: resampled by weight if it takes no weights."""
+        check_suits(component, data)
+        return data if component.capabilities.weights else data.resampled(self.seed)
+
+    def remember(self, key: object, work: Callable[[Context], T]) -> T:
+        """The result of `work`, done once for this key, seed and device. The key's `repr` names all other inputs."""
+        name = self._name(key)
+        if (found := self.recall(key)) is None:
+            with self.cache.lock(name):
+                if (found := self.recall(key)) is None:
+                    inner = replace(self, reached={})
+                    try:
+                        found = work(inner)
+                    finally:
+                        self.reached.update(inner.reached)
+                    self.keep(key, found, inner.reached)
+        return found
+
+    def recall(self, key: object) -> Any:
+        """What was kept under this key, or None if nothing was or a plugin that it reached has changed since."""
+        value, reached = self.cache.get(self._name(key)) or (None, {})
+        if any(_code_now(kind, name) != code for (kind, name), code in reached.items()):
+            return None
+        self.reached.update(reached)
+        return value
+
+    def keep(self, key: object, value: object, reached: dict[tuple[str, str], str]) -> None:
+        self.cache.put(self._name(key), (value, reached))
+
+    def workspace(self, key: object) -> Path:
+        """A folder for this work's files, such as checkpoints. In a grid it outlives a killed run."""
+        return self.cache.workspace(self._name(key))
+
+    def _name(self, key: object) -> str:
+        return digest(key, self.seed, self.device)
+
+
+def component_key(component: Component, ignore: set[str] | None = None) -> str:
+    """Changes whenever a component's options or code do."""
+    options = [
+        # An object's repr need not be its whole value: scikit-learn cuts long ones short.
+        (name, value if isinstance(value, str | int | float | tuple | None) else digest(cloudpickle.dumps(value)))
+        for name, value in component
+        if name not in (ignore or ())
+    ]
+    return digest(component.kind, component.name, options, code_key(type(component)))
+
+
+def check_suits(component: Component, data: Dataset) -> None:
+    """Raise `Unsuited` unless the component's capabilities cover this data."""
+    can = component.capabilities
+    form = "images" if isinstance(data.features, Images) else "tables"
+    if not getattr(can, form):
+        raise Unsuited(f"{component.name} does not take {form}")
+    if len(data.classes) > 2 and not can.multiclass:
+        raise Unsuited(f"{component.name} takes two classes, and there are {len(data.classes)}")
+    if len(data.groups) > 2 and not can.multigroup:
+        raise Unsuited(f"{component.name} takes two groups, and there are {len(data.groups)}")
+
+
+def _code_now(kind: str, name: str) -> str | None:
+    try:
+        return code_key(catalogue().find([kind], name).component)
+    except InputError:
+        return None

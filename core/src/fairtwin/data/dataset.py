@@ -1,0 +1,178 @@
+"""The dataset: raw features, labels, groups, weights and origins, which travel together."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from fairtwin.data.arrays import Floats, Ints, Mask
+from fairtwin.data.features import Features, row_hashes, stack
+from fairtwin.data.groups import Groups
+from fairtwin.data.images import Images
+from fairtwin.data.origin import Origin
+from fairtwin.keys import digest
+
+if TYPE_CHECKING:
+    from fairtwin.components import Translator
+    from fairtwin.tables import Recipe
+
+
+@dataclass(frozen=True)
+class About:
+    """What is known of a dataset as a whole. Nothing that is learnt depends on it."""
+
+    name: str = "data"
+    target: str = "label"
+    notes: tuple[str, ...] = ()
+    """What the user should know about how the data was understood."""
+    recipe: Recipe | None = None
+    """How the user's table became features and groups."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Rows to learn from or to test on. No method changes it: each returns another.
+
+    >>> data = Dataset.of(pd.DataFrame({"x": [1, 2, 3]}), ["no", "yes", "no"], pd.DataFrame({"sex": list("ffm")}))
+    >>> more = data.add(data.features.take([1]), "copy", source=np.array([1]), groups=np.array([1]))
+    >>> more.labels.tolist(), more.groups.codes.tolist(), more.origin.source.tolist()
+    ([0, 1, 0, 1], [0, 0, 1, 1], [0, 1, 2, 1])
+    """
+
+    features: Features
+    """Never holds a protected column, or a copy of one."""
+    labels: Ints
+    """For each row, its place in `classes`."""
+    classes: tuple[Any, ...]
+    """The user's own label values. Of two, the second is the favourable one."""
+    groups: Groups
+    weights: Floats
+    origin: Origin
+    units: Ints | None = None
+    """Rows with the same number here, such as one customer's, stay on one side of every split."""
+    audit: Groups | None = None
+    """Groups that are measured, but not remedied."""
+    is_test: Mask | None = None
+    """The test rows, where the dataset comes with its own."""
+    translator: Translator | None = None
+    """What made the twins, if it needs no label and so can make twins of new rows."""
+    about: About = field(default_factory=About)
+
+    @classmethod
+    def of(cls, features: Features, labels: Any, protected: pd.DataFrame) -> Dataset:
+        """Real rows of equal weight, from clean parts. Classes are in sorted order, or that of a `Categorical`."""
+        coded = pd.Categorical(labels)
+        classes, count = tuple(coded.categories.tolist()), len(coded)
+        codes = coded.codes.astype(np.intp)
+        return cls(features, codes, classes, Groups.of(protected), np.ones(count), Origin.of_real_rows(count))
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The features, for a component that takes only tables."""
+        assert isinstance(self.features, pd.DataFrame)
+        return self.features
+
+    @property
+    def strata(self) -> Ints:
+        """A number for each row's group and label together: group × classes + label."""
+        return self.groups.codes * len(self.classes) + self.labels
+
+    @property
+    def is_weighted(self) -> bool:
+        return bool(np.any(self.weights != 1))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of everything that a stage could read."""
+        features = self.features
+        if isinstance(features, Images):
+            content = digest([s.fingerprint for s in features.sources], features.source, features.index, features.size)
+        else:
+            types = [
+                (name, list(c.cat.categories) if c.dtype == "category" else c.dtype) for name, c in features.items()
+            ]
+            content = digest(types, row_hashes(features))
+        groups = [(g.attributes, g.levels, digest(g.codes)) for g in (self.groups, self.audit) if g is not None]
+        origin = digest(self.origin.parents, self.origin.maker, self.origin.makers)
+        return digest(content, self.labels, self.classes, groups, self.weights, origin, self.units, self.is_test)
+
+    def take(self, rows: Ints | Mask) -> Dataset:
+        """The rows at these places, or where this mask is true."""
+        places: Ints = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp)
+        return self._with_rows(places, self.features.take(places), self.origin.take(places))
+
+    def real(self) -> Dataset:
+        return self if self.origin.is_real.all() else self.take(self.origin.is_real)
+
+    def reweighted(self, weights: Floats) -> Dataset:
+        return replace(self, weights=np.asarray(weights, np.float64))
+
+    def add(
+        self,
+        features: Features,
+        by: str,
+        source: Ints,
+        *,
+        partners: Ints | None = None,
+        groups: Ints | None = None,
+        labels: Ints | None = None,
+        weights: Floats | None = None,
+    ) -> Dataset:
+        """Append rows that the generator `by` made, each from the row at its place in `source`.
+
+        `partners` has the places of other rows that went into each, such as a matched neighbour: one or several a row.
+        A made row has its source's group, label and weight, unless these are given.
+        """
+        source = np.asarray(source, np.intp)
+        if len(features) != len(source):
+            raise ValueError(f"{by} made {len(features)} rows from {len(source)} sources; give one source a row")
+        places = np.concatenate([np.arange(len(self)), source])
+        grown = self._with_rows(places, stack(self.features, features), self.origin.extended(by, source, partners))
+        for column, given in ((grown.groups.codes, groups), (grown.labels, labels), (grown.weights, weights)):
+            if given is not None:
+                column[len(self) :] = given
+        return grown
+
+    def plan_twins(self, limit: int, seed: int) -> tuple[Ints, Ints, float]:
+        """Each twin's source row and target group, and the number of twins that it stands for.
+
+        A row gets a twin in each other group or, if that makes more than `limit` in all, in a random few of them.
+        """
+        present = self.groups.present
+        others = len(present) - 1
+        each = min(others, max(1, limit // len(self)))
+        start = np.random.default_rng(seed).integers(0, others, (len(self), 1)) if each < others else 0
+        steps = 1 + (start + np.arange(each)) % max(others, 1)
+        targets = present[(np.searchsorted(present, self.groups.codes)[:, None] + steps) % len(present)]
+        return np.repeat(np.arange(len(self)), each), targets.ravel(), others / max(each, 1)
+
+    def resampled(self, seed: int) -> Dataset:
+        """As many rows, of equal weight, each drawn in proportion to its weight (systematic resampling)."""
+        if np.ptp(self.weights) == 0:
+            return self.reweighted(np.ones(len(self))) if self.is_weighted else self
+        rng = np.random.default_rng(seed)
+        order = rng.permutation(len(self))
+        edges = np.cumsum(self.weights[order])
+        points = (rng.random() + np.arange(len(self))) * edges[-1] / len(self)
+        drawn = order[np.searchsorted(edges, points, side="right").clip(max=len(self) - 1)]
+        return self.take(np.sort(drawn)).reweighted(np.ones(len(self)))
+
+    def _with_rows(self, places: Ints, features: Features, origin: Origin) -> Dataset:
+        return replace(
+            self,
+            features=features if isinstance(features, Images) else features.reset_index(drop=True),
+            labels=self.labels[places],
+            groups=self.groups.take(places),
+            weights=self.weights[places],
+            origin=origin,
+            units=None if self.units is None else self.units[places],
+            audit=None if self.audit is None else self.audit.take(places),
+            is_test=None if self.is_test is None else self.is_test[places],
+        )

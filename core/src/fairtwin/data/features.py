@@ -1,0 +1,44 @@
+"""Raw features, and what can be done to them whether they are a table or images.
+
+A table's columns are `int64`, `float64` (NaN where missing) or `category`; its index means nothing.
+"""
+
+import zlib
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fairtwin.data.arrays import Floats
+from fairtwin.data.images import Images
+
+Features: TypeAlias = pd.DataFrame | Images
+
+THUMBNAIL = 16
+
+
+def stack(first: Features, second: Features) -> Features:
+    """The rows of `first`, then those of `second`."""
+    if isinstance(first, Images):
+        assert isinstance(second, Images)
+        return first.followed_by(second)
+    assert isinstance(second, pd.DataFrame)
+    return pd.concat([first, second], ignore_index=True)
+
+
+def row_hashes(features: Features) -> NDArray[np.uint64]:
+    """A hash of each row's values, which depends on neither the other rows nor the way that numbers are stored."""
+    if isinstance(features, Images):
+        return np.array([zlib.crc32(image.tobytes()) for batch in features.batches(THUMBNAIL) for image in batch], "u8")
+    # Adding zero turns -0.0 into 0.0.
+    plain = {name: c if c.dtype == "category" else c.astype("float64") + 0.0 for name, c in features.items()}
+    return np.asarray(pd.util.hash_pandas_object(pd.DataFrame(plain), index=False))
+
+
+def row_draws(features: Features, seed: int, count: int = 1) -> Floats:
+    """Uniform draws in [0, 1) with the shape (rows, count). A row gets the same ones alone or in any batch."""
+    salts = np.random.default_rng(seed).integers(0, 2**64, count, dtype=np.uint64)
+    mixed = pd.util.hash_array((row_hashes(features)[:, None] ^ salts).ravel(), categorize=False)
+    draws: Floats = (mixed >> np.uint64(11)).reshape(len(features), count) / 2.0**53
+    return draws

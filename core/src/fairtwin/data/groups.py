@@ -1,0 +1,68 @@
+"""Protected attributes, and the groups that their values form."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairtwin.data.arrays import Ints
+from fairtwin.errors import InputError, did_you_mean
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Each row's group. A group is one combination of protected values.
+
+    >>> groups = Groups.of(pd.DataFrame({"sex": ["m", "f", "m"], "old": [True, True, False]}))
+    >>> groups.names, groups.codes.tolist()
+    (('f, True', 'm, False', 'm, True'), [2, 0, 1])
+    """
+
+    attributes: tuple[str, ...]
+    levels: tuple[tuple[Any, ...], ...]
+    """For each group, its value of each attribute."""
+    codes: Ints
+    """For each row, its place in `levels`; at prediction, -1 for a group that training did not see."""
+
+    @classmethod
+    def of(cls, values: pd.DataFrame) -> Groups:
+        """The groups that occur in a table of protected values with none missing, in sorted order."""
+        grouped = values.groupby([values[name] for name in values], observed=True, sort=True)
+        codes = grouped.ngroup().to_numpy()
+        firsts = values.iloc[np.unique(codes, return_index=True)[1]]
+        return cls(tuple(values.columns), tuple(zip(*(firsts[name].tolist() for name in values), strict=True)), codes)
+
+    def __len__(self) -> int:
+        """The number of groups, some of which may have no row here."""
+        return len(self.levels)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(", ".join(map(str, level)) for level in self.levels)
+
+    @property
+    def present(self) -> Ints:
+        """The codes of the groups that have a row here."""
+        return np.flatnonzero(np.bincount(self.codes[self.codes >= 0]))
+
+    def with_codes(self, codes: Ints) -> Groups:
+        return replace(self, codes=codes)
+
+    def take(self, rows: Ints) -> Groups:
+        return self.with_codes(self.codes[rows])
+
+    def by(self, attribute: str) -> Groups:
+        """The coarser groups of one attribute alone."""
+        if attribute not in self.attributes:
+            raise InputError(f"no protected attribute {attribute!r}; {did_you_mean(attribute, self.attributes)}")
+        place = self.attributes.index(attribute)
+        coarse = Groups.of(pd.DataFrame({attribute: [level[place] for level in self.levels]}))
+        return coarse.with_codes(np.append(coarse.codes, -1)[self.codes])
+
+    def frame(self) -> pd.DataFrame:
+        """Each row's protected values, as categories."""
+        levels = pd.DataFrame(list(self.levels), columns=list(self.attributes)).astype("category")
+        return levels.reindex(self.codes).reset_index(drop=True)

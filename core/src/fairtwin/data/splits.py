@@ -1,0 +1,52 @@
+"""Splits that are stratified by group and label, and that let nothing of a held-out row into training."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fairtwin.data.arrays import Floats, Mask
+from fairtwin.data.dataset import Dataset
+
+
+def split(data: Dataset, share: float, seed: int) -> tuple[Dataset, Dataset]:
+    """A training part, and a held-out part with this share of the real rows."""
+    train, held = masks(data, share, seed)
+    return data.take(train), data.take(held)
+
+
+def masks(data: Dataset, share: float, seed: int) -> tuple[Mask, Mask]:
+    """The two parts of `split`, as masks."""
+    return _parts(data, _positions(data, seed, share) < share)
+
+
+def folds(data: Dataset, count: int, seed: int) -> Iterator[tuple[Mask, Mask]]:
+    """Masks of the training and held-out rows of each fold. Every real row is held out once, and no made row is."""
+    fold = (_positions(data, seed, 1 / count) * count).astype(int)
+    for number in range(count):
+        yield _parts(data, fold == number)
+
+
+def _parts(data: Dataset, chosen: Mask) -> tuple[Mask, Mask]:
+    """Hold out the chosen real rows, and keep every row that was made from one of them out of training."""
+    held = chosen & data.origin.is_real
+    tainted = np.zeros(data.origin.parents.max() + 1, bool)
+    tainted[data.origin.source[held]] = True
+    return ~tainted[data.origin.parents].any(axis=1), held
+
+
+def _positions(data: Dataset, seed: int, step: float) -> Floats:
+    """A number in [0, 1) for each real row, the same for all rows of a unit.
+
+    Units are lined up by stratum, at random within each, and the n-th gets n × step modulo 1. So every range of width
+    `step` takes that share of each stratum and of the whole, to within one unit.
+    """
+    real = np.flatnonzero(data.origin.is_real)
+    units = (data.origin.source if data.units is None else data.units)[real]
+    _, first, unit = np.unique(units, return_index=True, return_inverse=True)
+    rng = np.random.default_rng(seed)
+    rank = np.empty(len(first))
+    rank[np.lexsort((rng.random(len(first)), data.strata[real][first]))] = np.arange(len(first))
+    positions = np.ones(len(data))
+    # Starting half a step in keeps positions clear of the folds' edges, where rounding would decide.
+    positions[real] = ((rank[unit] + rng.integers(round(1 / step)) + 0.5) * step) % 1
+    return positions

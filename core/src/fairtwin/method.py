@@ -1,0 +1,121 @@
+"""A method: generators and wrappers chained with `+`."""
+
+from __future__ import annotations
+
+import json
+import re
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from fairtwin.components import Component, Generator, Wrapper
+from fairtwin.errors import InputError
+from fairtwin.plugins import catalogue
+
+PLAIN = "none"
+
+Step = Generator | Wrapper
+
+_QUOTED = r""""[^"]*"|'[^']*'"""
+
+
+@dataclass(frozen=True)
+class Method:
+    """Generators run from left to right; then each wrapper goes around the classifier and the wrappers before it.
+
+    >>> str(Method.parse("smote(by=class) + reweigh"))
+    'smote(by=class)+reweigh'
+    """
+
+    generators: tuple[Generator, ...] = ()
+    wrappers: tuple[Wrapper, ...] = ()
+
+    @classmethod
+    def of(cls, steps: Iterable[Step]) -> Method:
+        generators: list[Generator] = []
+        wrappers: list[Wrapper] = []
+        for step in steps:
+            if isinstance(step, Wrapper):
+                wrappers.append(step)
+            elif wrappers:
+                raise InputError(f"generators come before wrappers; write {step.name}+{wrappers[0].name}")
+            else:
+                generators.append(step)
+        return cls(tuple(generators), tuple(wrappers))
+
+    @classmethod
+    def parse(cls, text: str) -> Method:
+        """Read a chain such as `stargan(weight=0.5)+reduction`."""
+        calls = [parse_call(part) for part in split_outside_brackets(text, "+")]
+        return cls.of(step_class(name).parse(options, name) for name, options in calls if name != PLAIN or options)
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return self.generators + self.wrappers
+
+    @property
+    def needs_groups(self) -> bool:
+        return any(step.capabilities.needs_groups for step in self.steps)
+
+    @property
+    def abstains(self) -> bool:
+        return any(step.capabilities.abstains for step in self.steps)
+
+    def __str__(self) -> str:
+        return "+".join(map(spell, self.steps)) or PLAIN
+
+
+def step_class(name: str) -> type[Step]:
+    """The generator or wrapper with this name."""
+    found = catalogue().find(["generator", "wrapper"], name, "method", also=[PLAIN]).component
+    assert issubclass(found, Generator | Wrapper)
+    return found
+
+
+def spell(component: Component) -> str:
+    """A component's name with the options that are not its defaults, as `parse_call` reads it."""
+    fields = type(component).model_fields
+    changed = [f"{name}={_spell_value(value)}" for name, value in component if value != fields[name].default]
+    rivals = [entry for entry in catalogue().of_kind(component.kind) if entry.name == component.name]
+    name = next((e.full_name for e in rivals if len(rivals) > 1 and e.component is type(component)), component.name)
+    return f"{name}({','.join(changed)})" if changed else name
+
+
+def _spell_value(value: object) -> str:
+    if isinstance(value, tuple):
+        return f"[{','.join(map(_spell_value, value))}]"
+    if isinstance(value, str) and re.fullmatch(r"(?!true$|false$|inf$|nan$)[A-Za-z_][\w./-]*", value):
+        return value
+    return json.dumps(value, default=str)
+
+
+def parse_call(text: str) -> tuple[str, dict[str, Any]]:
+    """Read `name` or `name(option=value, …)`. Values are TOML, except that a single word needs no quotes."""
+    match = re.fullmatch(r"\s*([\w.:-]+)\s*(?:\((.*)\))?\s*", text, re.DOTALL)
+    if not match:
+        raise InputError(f"cannot read {text.strip()!r}; write a name, or name(option=value, ...)")
+
+    def quote(word: re.Match[str]) -> str:
+        bare = word[1]
+        if not bare or bare in ("inf", "nan"):
+            return word[0]
+        return bare.lower() if bare.lower() in ("true", "false") else json.dumps(bare)
+
+    options = re.sub(rf"{_QUOTED}|(?<=[=\[,])\s*([A-Za-z_/.][\w./-]*)(?=\s*(?:[,\]]|$))", quote, match[2] or "")
+    try:
+        return match[1], dict(tomllib.loads(f"options = {{{options}}}")["options"])
+    except tomllib.TOMLDecodeError:
+        raise InputError(f"cannot read the options in {text.strip()!r}; write name(option=value, ...)") from None
+
+
+def split_outside_brackets(text: str, separator: str) -> list[str]:
+    """Split at each separator that is in neither brackets nor quotes."""
+    parts, depth = [""], 0
+    for token in re.findall(rf"{_QUOTED}|.", text, re.DOTALL):
+        depth += (token in "([") - (token in ")]")
+        if token == separator and depth == 0:
+            parts.append("")
+        else:
+            parts[-1] += token
+    return [part.strip() for part in parts]

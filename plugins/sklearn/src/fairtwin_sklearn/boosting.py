@@ -1,0 +1,57 @@
+"""Histogram boosting for tables whose categories may outnumber its bins."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from fairtwin import Floats
+
+MOST_CATEGORIES = 255
+
+
+class TableBoostingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """`HistGradientBoostingClassifier` with no early stopping. Categories past the commonest 255 count as missing."""
+
+    def __init__(self, trees: int = 100, learning_rate: float = 0.1, leaves: int = 31, random_state: int = 0) -> None:
+        self.trees = trees
+        self.learning_rate = learning_rate
+        self.leaves = leaves
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        columns = [column for _, column in X.items()] if isinstance(X, pd.DataFrame) else []
+        self.codes_ = {place: _commonest(c) for place, c in enumerate(columns) if c.dtype == "category"}
+        self.booster_ = HistGradientBoostingClassifier(
+            max_iter=self.trees,
+            learning_rate=self.learning_rate,
+            max_leaf_nodes=self.leaves,
+            categorical_features=list(self.codes_) or None,
+            early_stopping=False,
+            random_state=self.random_state,
+        ).fit(self._numbers(X), y, sample_weight)
+        self.classes_ = self.booster_.classes_
+        return self
+
+    def predict_proba(self, X: Any) -> Any:
+        return self.booster_.predict_proba(self._numbers(X))
+
+    def predict(self, X: Any) -> Any:
+        return self.booster_.predict(self._numbers(X))
+
+    def _numbers(self, X: Any) -> Any:
+        if not isinstance(X, pd.DataFrame):
+            return X
+        columns = enumerate(column for _, column in X.items())
+        return np.column_stack([self.codes_[i][c.cat.codes] if i in self.codes_ else c for i, c in columns])
+
+
+def _commonest(column: pd.Series) -> Floats:
+    """A new code for each category, and a last one for missing values."""
+    counts = column.value_counts(sort=False).to_numpy()
+    kept = np.sort(np.argsort(-counts, kind="stable")[:MOST_CATEGORIES])
+    codes = np.full(len(counts) + 1, np.nan)
+    codes[kept] = np.arange(len(kept))
+    return codes

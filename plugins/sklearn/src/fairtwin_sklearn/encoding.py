@@ -1,0 +1,107 @@
+"""The table encoder's fitted forms. They know only the values that occur in the training rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from fairtwin import Features, Floats, Ints, Matrix
+
+DENSE_WIDTH = 256
+"""Wider matrices are sparse, if at most a quarter of their entries can be other than zero."""
+
+
+@dataclass(frozen=True)
+class Number:
+    name: str
+    mean: float
+    scale: float
+    has_missing: bool
+
+    @property
+    def width(self) -> int:
+        return 1 + self.has_missing
+
+    def entries(self, column: pd.Series) -> list[tuple[Ints | int, Floats]]:
+        """The column's non-zero entries: where in its block each row's goes, and its value."""
+        values = column.to_numpy(np.float64)
+        missing = np.isnan(values)
+        standard = np.where(missing, 0.0, (values - self.mean) / self.scale)
+        return [(0, standard), (1, missing.astype(np.float64))] if self.has_missing else [(0, standard)]
+
+    def plain(self, column: pd.Series) -> Any:
+        return column.to_numpy(np.float64)
+
+
+@dataclass(frozen=True)
+class Category:
+    name: str
+    levels: list[Any]
+    has_missing: bool
+
+    @property
+    def width(self) -> int:
+        return len(self.levels) + self.has_missing
+
+    def entries(self, column: pd.Series) -> list[tuple[Ints | int, Floats]]:
+        # A level that training did not see has no column, so its row is all zeros.
+        places = self._places(column, missing=len(self.levels) if self.has_missing else -1)
+        return [(places.clip(0), (places >= 0).astype(np.float64))]
+
+    def plain(self, column: pd.Series) -> Any:
+        return pd.Categorical.from_codes(self._places(column, missing=-1), pd.Index(self.levels))
+
+    def _places(self, column: pd.Series, missing: int) -> Ints:
+        known = pd.Index(self.levels, dtype=object).get_indexer(column.cat.categories.astype(object))
+        return np.append(known, missing)[column.cat.codes.to_numpy()]
+
+
+def learn_columns(features: Features) -> list[Number | Category]:
+    assert isinstance(features, pd.DataFrame)
+    columns: list[Number | Category] = []
+    for name, column in features.items():
+        known = column.dropna()
+        has_missing = len(known) < len(column)
+        if column.dtype == "category":
+            levels = column.cat.categories[np.flatnonzero(np.bincount(known.cat.codes))]
+            columns.append(Category(str(name), levels.tolist(), has_missing))
+        else:
+            mean, spread = (float(known.mean()), float(known.std(ddof=0))) if len(known) else (0.0, 0.0)
+            # The spread of a constant column is rounding error, which must not be blown up.
+            columns.append(Number(str(name), mean, spread if spread > 1e-12 * abs(mean) else 1.0, has_missing))
+    return columns
+
+
+@dataclass(frozen=True)
+class MatrixEncoding:
+    columns: list[Number | Category]
+
+    def encode(self, features: Features) -> Matrix:
+        assert isinstance(features, pd.DataFrame)
+        rows, width, entries = len(features), 0, []
+        for column in self.columns:
+            entries += [(width + place, values) for place, values in column.entries(features[column.name])]
+            width += column.width
+        if width > max(DENSE_WIDTH, 4 * len(entries)):
+            places = np.column_stack([np.broadcast_to(place, rows).astype(np.int32) for place, _ in entries])
+            values = np.column_stack([values for _, values in entries])
+            starts = np.arange(rows + 1) * len(entries)
+            return sparse.csr_matrix((values.ravel(), places.ravel(), starts), shape=(rows, width))
+        matrix = np.zeros((rows, width))
+        firsts = np.arange(rows) * width
+        for place, values in entries:
+            matrix.ravel()[firsts + place] = values
+        return matrix
+
+
+@dataclass(frozen=True)
+class FrameEncoding:
+    """Keeps a table as a table; a level that training did not see becomes a missing value."""
+
+    columns: list[Number | Category]
+
+    def encode(self, features: Features) -> Matrix:
+        assert isinstance(features, pd.DataFrame)
+        return pd.DataFrame({column.name: column.plain(features[column.name]) for column in self.columns})

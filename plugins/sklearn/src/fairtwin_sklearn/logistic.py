@@ -1,0 +1,19 @@
+"""Logistic regression that picks its solver by the size of the problem."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+NEWTON_COEFFICIENTS = 300
+
+
+class QuickLogisticRegression(LogisticRegression):  # type: ignore[misc]
+    """Newton's method needs few passes over the rows, but each costs the square of the number of coefficients."""
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        classes = len(np.unique(y))
+        coefficients = X.shape[1] * (classes if classes > 2 else 1)
+        self.solver = "newton-cholesky" if coefficients <= NEWTON_COEFFICIENTS else "newton-cg"
+        super().fit(X, y, sample_weight)
+        return self
