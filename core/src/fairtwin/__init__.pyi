@@ -46,5 +46,7 @@ from .models import Prediction as Prediction
 from .outcome import Outcome as Outcome
 from .plugins import create as create
 from .plugins import register as register
+from .tables import Recipe as Recipe
+from .tables import understand as understand
 from .writing import replacing as replacing
 from .writing import write_atomically as write_atomically
