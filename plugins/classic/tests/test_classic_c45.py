@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from fairtwin import InputError
 from fairtwin_classic import tree
 from fairtwin_classic.c45 import C45Classifier
+from fairtwin_classic.compiling import kernel
 from fairtwin_classic.induction import expected_errors
 
 
@@ -97,3 +98,8 @@ def test_following_few_paths_at_a_time_gives_the_same_probabilities(golf, monkey
 def test_an_option_out_of_range_is_named(golf, option):
     with pytest.raises(InputError, match=next(iter(option))):
         C45Classifier(**option).fit(*golf)
+
+
+def test_a_kernel_runs_where_numba_has_nowhere_to_cache_it():
+    # A function without a file has no cache folder, like one in a read-only installation.
+    assert kernel(eval("lambda x: x + 1"))(1) == 2

@@ -47,7 +47,7 @@ def _builtin(level: object) -> Level:
 
 def _numbers(column: pd.Series) -> Floats:
     try:
-        numbers = column.to_numpy(dtype=np.float64, na_value=np.nan)
+        numbers: Floats = column.to_numpy(dtype=np.float64, na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise InputError(f"column {column.name!r} held numbers in training, so it must here too: {error}") from None
     if np.isinf(numbers).any():
@@ -66,4 +66,5 @@ def _positions(column: pd.Series, known: list[Level]) -> Floats:
         )
     position = {level: i for i, level in enumerate(known)}
     # A missing value has the code -1, which picks the last entry.
-    return np.array([position.get(level, np.nan) for level in found] + [np.nan])[codes]
+    positions: Floats = np.array([position.get(level, np.nan) for level in found] + [np.nan])[codes]
+    return positions

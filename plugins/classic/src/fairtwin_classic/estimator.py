@@ -15,7 +15,7 @@ from fairtwin import Floats, InputError, Ints
 from fairtwin_classic.columns import Levels, encode, learn_levels
 
 
-class MixedClassifier(ClassifierMixin, BaseEstimator, ABC):
+class MixedClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     """Validates and encodes once; a subclass fits and predicts on a matrix of floats."""
 
     levels_: list[Levels]
@@ -30,7 +30,7 @@ class MixedClassifier(ClassifierMixin, BaseEstimator, ABC):
         assert_all_finite(y, input_name="y")
         check_classification_targets(y)
         check_consistent_length(X, y)
-        weights = _weights(sample_weight, len(y))
+        weights = _weights(sample_weight, len(X))
         self.classes_, labels = np.unique(y, return_inverse=True)
 
         used = weights > 0

@@ -9,10 +9,9 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
-from numba.extending import register_jitable
 
 from fairtwin import Floats, Ints, Mask
+from fairtwin_classic.compiling import kernel, kernel_part
 from fairtwin_classic.ranks import LEAF, MISSING, Codes, Ranked
 from fairtwin_classic.splits import TIE, Tally, best_test
 
@@ -57,7 +56,7 @@ def induce(
     return nodes, counts
 
 
-@register_jitable
+@kernel_part
 def _weigh(labels: Codes, rows: Codes, weights: Floats, by_class: Floats) -> tuple[float, float]:
     """Fill `by_class`; return the rows' weight, and the weight that a leaf would get wrong."""
     for label in range(len(by_class)):
@@ -71,7 +70,7 @@ def _weigh(labels: Codes, rows: Codes, weights: Floats, by_class: Floats) -> tup
     return total, total - most
 
 
-@register_jitable
+@kernel_part
 def _divide(data: Ranked, j: int, cut: int, rows: Codes, weights: Floats) -> tuple[Codes, Floats, Ints]:
     """Rows and weights in the order of their branches, and the bounds of each branch.
 
@@ -113,7 +112,7 @@ def _divide(data: Ranked, j: int, cut: int, rows: Codes, weights: Floats) -> tup
     return new_rows, new_weights, bounds
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _grow(
     data: Ranked, rows: Codes, weights: Floats, min_rows: float, averaged: Mask, tally: Tally
 ) -> tuple[list[int], list[int], list[int]]:
@@ -149,7 +148,7 @@ def _grow(
     return column, cut, first_child
 
 
-@register_jitable
+@kernel_part
 def expected_errors(total: float, wrong: float, limit: tuple[float, float]) -> float:
     """A leaf's errors at the upper confidence limit of its error rate; `limit` is the confidence and its z."""
     confidence, z = limit
@@ -169,7 +168,7 @@ def expected_errors(total: float, wrong: float, limit: tuple[float, float]) -> f
     return wrong * upper + (1 - wrong) * total * (1 - math.pow(confidence, 1 / total))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _send_down(
     data: Ranked, nodes: Nodes, top: int, rows: Codes, weights: Floats, counts: Floats, limit: tuple[float, float]
 ) -> float:
@@ -189,7 +188,7 @@ def _send_down(
     return errors
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _prune(
     data: Ranked, nodes: Nodes, rows: Codes, weights: Floats, counts: Floats, limit: tuple[float, float], raising: bool
 ) -> None:

@@ -41,7 +41,7 @@ def rank(matrix: Floats, n_levels: list[int | None], labels: Ints, n_classes: in
         labels=labels.astype(np.int32),
         n_classes=n_classes,
         nominal=np.array([count is not None for count in n_levels]),
-        n_values=lengths + [count or 0 for count in n_levels],
+        n_values=lengths + np.array([count or 0 for count in n_levels], dtype=np.int64),
         values=np.concatenate(distinct),
         offsets=np.cumsum(lengths) - lengths,
     )

@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from fairtwin import Floats, Mask
+from fairtwin_classic.compiling import kernel_part
 from fairtwin_classic.ranks import LEAF, MISSING, Codes, Ranked
 
 # Sums of weights, gains and ratios closer than this are equal, so that rounding never decides a tie.
@@ -28,12 +28,12 @@ class Tally(NamedTuple):
     left: Floats  # by class, the weight below a threshold
 
 
-@register_jitable
+@kernel_part
 def _xlog2x(x: float) -> float:
     return x * math.log2(x) if x > TIE else 0.0
 
 
-@register_jitable
+@kernel_part
 def _count(column: Codes, labels: Codes, rows: Codes, weights: Floats, tally: Tally) -> int:
     """Add the rows to the tally, and return how many different codes they hold."""
     table, seen, present = tally.weights, tally.seen, tally.present
@@ -54,7 +54,7 @@ def _count(column: Codes, labels: Codes, rows: Codes, weights: Floats, tally: Ta
     return n_present
 
 
-@register_jitable
+@kernel_part
 def _sort_present(tally: Tally, n_present: int, n_values: int) -> None:
     present, seen = tally.present, tally.seen
     if n_values < 32 * n_present:
@@ -75,7 +75,7 @@ def _sort_present(tally: Tally, n_present: int, n_values: int) -> None:
             present[j] = moved
 
 
-@register_jitable
+@kernel_part
 def _by_level(tally: Tally, n_present: int, min_rows: float) -> tuple[float, float]:
     """For a branch per level: the class information left, in bits, and the sum of w log w over the branches."""
     cells, branches, n_large = 0.0, 0.0, 0
@@ -90,7 +90,7 @@ def _by_level(tally: Tally, n_present: int, min_rows: float) -> tuple[float, flo
     return (branches - cells if n_large >= 2 else math.inf), branches
 
 
-@register_jitable
+@kernel_part
 def _by_threshold(tally: Tally, n_present: int, known: float, min_side: float, tie: float) -> tuple[float, float, int]:
     """The same for the best threshold, with the bits that it takes to name it, and its place among the codes."""
     table, present, totals, left = tally.weights, tally.present, tally.known, tally.left
@@ -112,7 +112,7 @@ def _by_threshold(tally: Tally, n_present: int, known: float, min_side: float, t
     return best + math.log2(max(n_candidates, 1)), best_branches, place
 
 
-@register_jitable
+@kernel_part
 def _training_value_between(values: Floats, offset: int, low: int, high: int) -> int:
     """The rank of the largest value in the whole training set that is not past the middle of two others."""
     middle = values[offset + low] + (values[offset + high] - values[offset + low]) * (0.5 + 1e-9)
@@ -125,7 +125,7 @@ def _training_value_between(values: Floats, offset: int, low: int, high: int) ->
     return low
 
 
-@register_jitable
+@kernel_part
 def best_test(
     data: Ranked, rows: Codes, weights: Floats, total: float, min_rows: float, averaged: Mask, tally: Tally
 ) -> tuple[int, int]:

@@ -28,7 +28,7 @@ class Tree:
         n_children = np.where(column == LEAF, 0, np.where(data.nominal, data.n_values, 2)[column])
         weight = counts.sum(axis=1)
         proba = np.divide(counts, weight[:, None], out=np.zeros_like(counts), where=weight[:, None] > 0)
-        layers = [np.zeros(1, dtype=np.int64)]
+        layers: list[Ints] = [np.zeros(1, dtype=np.int64)]
         while len(layer := layers[-1]):
             owner, children = _children(first_child[layer], n_children[layer])
             empty = weight[children] == 0
@@ -55,7 +55,8 @@ class Tree:
     def predict_proba(self, matrix: Floats) -> Floats:
         """Class probabilities; a missing value takes every branch, by the branches' training weights."""
         proba = np.zeros((len(matrix), self.proba.shape[1]))
-        stack = [(np.arange(len(matrix)), np.zeros(len(matrix), dtype=np.int64), np.ones(len(matrix)))]
+        n_rows = len(matrix)
+        stack: list[tuple[Ints, Ints, Floats]] = [(np.arange(n_rows), np.zeros(n_rows, np.int64), np.ones(n_rows))]
         while stack:
             rows, nodes, shares = stack.pop()
             if len(rows) > 1 and self.n_children[nodes].sum() > MAX_PATHS:
