@@ -1,3 +1,7 @@
+from .cache import DiskCache as DiskCache
+from .api import compare as compare
+from .api import load_dataset as load_dataset
+from .api import run as run
 from .components import Analysis as Analysis
 from .components import Capabilities as Capabilities
 from .components import Classifier as Classifier
@@ -34,6 +38,9 @@ from .errors import FairnessWarning as FairnessWarning
 from .errors import InputError as InputError
 from .errors import Unsuited as Unsuited
 from .errors import did_you_mean as did_you_mean
+from .errors import existing_file as existing_file
+from .grid.results import Results as Results
+from .grid.trial import Trial as Trial
 from .hookspecs import hookimpl as hookimpl
 from .keys import digest as digest
 from .learning import augment as augment
@@ -46,6 +53,8 @@ from .models import Prediction as Prediction
 from .outcome import Outcome as Outcome
 from .plugins import create as create
 from .plugins import register as register
+from .rates import Confusion as Confusion
+from .rates import ratio as ratio
 from .tables import Recipe as Recipe
 from .tables import understand as understand
 from .writing import replacing as replacing
