@@ -1,0 +1,69 @@
+"""Twins from StarGAN, and the wrapper that answers only where a row and its twins agree."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import Field
+
+from fairtwin import Capabilities, Generator, TwinGenerator, Unsuited, Wrapper, hookimpl
+
+if TYPE_CHECKING:
+    from fairtwin import Context, Dataset, Learner, Model, Translator
+
+API_VERSION = 1
+
+
+class StarGAN(TwinGenerator):
+    """Gives each row a twin in every other group, made by a StarGAN that never sees the label."""
+
+    name = "stargan"
+    capabilities = Capabilities(twins=True, needs_labels=False, gpu=True)
+    stored_types = (
+        "fairtwin_stargan.tables.clashes.Clashes",
+        "fairtwin_stargan.tables.networks.Architecture",
+        "fairtwin_stargan.tables.translator.TableTranslator",
+        *(f"fairtwin_stargan.tables.tokens.{name}" for name in ("Column", "Field", "Lookup", "Ranges")),
+    )
+
+    network: Literal["dense", "conv"] = Field("dense", description="for tables: the fast generator, or the paper's")
+    width: int | None = Field(None, gt=0, le=4096, description="the generator's hidden units or first channels")
+    blocks: int | None = Field(None, gt=0, le=64, description="the generator's residual blocks")
+    steps: int | None = Field(None, gt=0, description="the discriminator's updates; by default set from the data")
+    frozen: tuple[str, ...] = Field((), description="columns that twins must not change")
+
+    def fit(self, data: Dataset, context: Context) -> Translator:
+        from fairtwin_stargan.tables.fitting import fit_table
+
+        return fit_table(self, data, context)
+
+
+class Consistent(Wrapper):
+    """Predicts only where a row and all its twins get the same answer, and abstains elsewhere."""
+
+    name = "consistent"
+    capabilities = Capabilities(images=True, needs_groups=True, abstains=True)
+    stored_types = ("fairtwin_stargan.consistency.ConsistentModel", *StarGAN.stored_types)
+
+    def fit(self, data: Dataset, learner: Learner, context: Context) -> Model:
+        from fairtwin_stargan.consistency import ConsistentModel
+
+        if data.translator is None:
+            if makers := data.origin.makers[1:]:
+                raise Unsuited(
+                    f"consistent needs twins of new rows, and {makers[-1]} cannot make them without their labels; "
+                    "use stargan+consistent"
+                )
+            data = context.generate("stargan", data)
+        assert data.translator is not None
+        return ConsistentModel(learner.fit(data), data.translator, data.groups.present)
+
+
+@hookimpl
+def fairtwin_generators() -> list[type[Generator]]:
+    return [StarGAN]
+
+
+@hookimpl
+def fairtwin_wrappers() -> list[type[Wrapper]]:
+    return [Consistent]
