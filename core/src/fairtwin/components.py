@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -42,14 +42,21 @@ class Options(BaseModel):
         for name in options:
             if name not in cls.model_fields:
                 raise InputError(f"{where} has no option {name!r}; {did_you_mean(name, cls.model_fields)}")
+        listed = {name: [one] for name, one in options.items() if isinstance(one, str | int) and cls.takes_list(name)}
         try:
-            return cls.model_validate(options)
+            return cls.model_validate({**options, **listed})
         except ValidationError as error:
             first = error.errors()[0]
             option = ".".join(map(str, first["loc"]))
             given = "" if first["type"] == "missing" or not option else f", not {first['input']!r}"
             message = first["msg"].removeprefix("Value error, ")
             raise InputError(f"{where}: {f'option {option!r}: ' if option else ''}{message}{given}") from None
+
+    @classmethod
+    def takes_list(cls, option: str) -> bool:
+        """Whether the option's value is a list. A single value then stands for a list of one."""
+        annotation = cls.model_fields[option].annotation if option in cls.model_fields else None
+        return any(get_origin(one) in (tuple, list) for one in (annotation, *get_args(annotation)))
 
 
 @dataclass(frozen=True)

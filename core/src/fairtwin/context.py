@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import cloudpickle
 import numpy as np
@@ -94,7 +94,7 @@ class Context:
                     finally:
                         self.reached.update(inner.reached)
                     self.keep(key, found, inner.reached)
-        return found
+        return cast(T, found)
 
     def recall(self, key: object) -> Any:
         """What was kept under this key, or None if nothing was or a plugin that it reached has changed since."""

@@ -9,11 +9,12 @@ from importlib import metadata
 from pathlib import Path
 
 import cloudpickle
-import numpy as np
 
 
 def digest(*parts: object) -> str:
     """A hash of arrays, bytes, and anything else whose `repr` is its whole value."""
+    import numpy as np  # listing plugins uses this module too, and must stay quick
+
     hasher = hashlib.sha256()
     for part in parts:
         if isinstance(part, np.ndarray):

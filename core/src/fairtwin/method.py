@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,13 +73,18 @@ def step_class(name: str) -> type[Step]:
     return found
 
 
-def spell(component: Component) -> str:
-    """A component's name with the options that are not its defaults, as `parse_call` reads it."""
+def spell(component: Component, always: Collection[str] = ()) -> str:
+    """A component's name and its options, as `parse_call` reads it. Defaults are left out, except those in `always`."""
     fields = type(component).model_fields
-    changed = [f"{name}={_spell_value(value)}" for name, value in component if value != fields[name].default]
-    rivals = [entry for entry in catalogue().of_kind(component.kind) if entry.name == component.name]
-    name = next((e.full_name for e in rivals if len(rivals) > 1 and e.component is type(component)), component.name)
-    return f"{name}({','.join(changed)})" if changed else name
+    shown = [f"{name}={_spell_value(v)}" for name, v in component if name in always or v != fields[name].default]
+    return catalogue_name(component) + (f"({','.join(shown)})" if shown else "")
+
+
+def catalogue_name(component: Component) -> str:
+    """Its name, with its package in front if another plugin claims the name too."""
+    kinds = ("generator", "wrapper") if isinstance(component, Step) else (component.kind,)
+    rivals = [entry for entry in catalogue().of_kind(*kinds) if entry.name == component.name]
+    return next((e.full_name for e in rivals if len(rivals) > 1 and e.component is type(component)), component.name)
 
 
 def _spell_value(value: object) -> str:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
 import pandas as pd
 
 from fairtwin.data.arrays import Floats, Ints
@@ -23,6 +24,13 @@ class Prediction:
     """For each row, a place in the dataset's classes, or `ABSTAIN`."""
     probabilities: Floats | None = None
     """Shape (rows, classes), from a model that has them."""
+
+    @classmethod
+    def joined(cls, parts: Sequence[Prediction]) -> Prediction:
+        """The rows of each part in turn."""
+        probabilities = [part.probabilities for part in parts if part.probabilities is not None]
+        labels = np.concatenate([part.labels for part in parts])
+        return cls(labels, np.concatenate(probabilities) if len(probabilities) == len(parts) else None)
 
 
 class Model(ABC):

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Mapping
 from functools import cache
+from importlib import metadata
 from typing import Any, TypeVar
 
 from fairtwin import hookspecs
 from fairtwin.components import Component
+from fairtwin.keys import library_versions
 from fairtwin_registry import Catalogue, Entry, Failure, Plugin, discover
 
 C = TypeVar("C", bound=Component)
@@ -42,6 +44,14 @@ def create(kind: type[C], name: str, options: Mapping[str, Any] | None = None) -
     made = catalogue().find([kind.kind], name).component.parse(options or {}, name)
     assert isinstance(made, kind)
     return made
+
+
+def installed_versions() -> dict[str, str]:
+    """The version of core, of each plugin, and of each library that they require."""
+    versions = {"fairtwin-core": metadata.version("fairtwin-core")}
+    for plugin in {entry.plugin for entry in catalogue().entries} - {LOCAL}:
+        versions |= {plugin.package: plugin.version, **library_versions(plugin.package)}
+    return dict(sorted(versions.items()))
 
 
 def _entry(cls: object, plugin: Plugin) -> Entry[type[Component]]:

@@ -31,7 +31,7 @@ def _parts(data: Dataset, chosen: Mask) -> tuple[Mask, Mask]:
     held = chosen & data.origin.is_real
     tainted = np.zeros(data.origin.parents.max() + 1, bool)
     tainted[data.origin.source[held]] = True
-    return ~tainted[data.origin.parents].any(axis=1), held
+    return np.asarray(~tainted[data.origin.parents].any(axis=1)), held
 
 
 def _positions(data: Dataset, seed: int, step: float) -> Floats:

@@ -55,7 +55,7 @@ class Category:
 
     def _places(self, column: pd.Series, missing: int) -> Ints:
         known = pd.Index(self.levels, dtype=object).get_indexer(column.cat.categories.astype(object))
-        return np.append(known, missing)[column.cat.codes.to_numpy()]
+        return np.asarray(np.append(known, missing)[column.cat.codes])
 
 
 def learn_columns(features: Features) -> list[Number | Category]:

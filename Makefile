@@ -1,0 +1,41 @@
+# Every target makes the environment that it needs; only Python 3.11+ and make are assumed.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+MEMBERS := registry core $(patsubst %/pyproject.toml,%,$(wildcard plugins/*/pyproject.toml))
+RUNTIME := $(VENV)/.runtime
+ENV := $(VENV)/.development
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: demo test lint wheels install-check
+
+demo: $(RUNTIME)
+	$(BIN)/fairtwin compare adult
+
+test: lint
+	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+lint: $(ENV)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+$(RUNTIME): constraints.txt $(MEMBERS:%=%/pyproject.toml)
+	$(PYTHON) -m venv $(VENV)
+	$(INSTALL) hatchling editables
+	$(INSTALL) --no-build-isolation $(patsubst %,--editable ./%,$(MEMBERS:plugins/faiss=plugins/faiss[cpu]))
+	touch $@
+
+$(ENV): $(RUNTIME) make/development.txt
+	$(INSTALL) --requirement make/development.txt
+	touch $@
+
+# A wheel of the metapackage and of each member. Install with: pip install dist/*.whl
+wheels:
+	rm -f dist/fairtwin*.whl
+	FAIRTWIN_RELEASE=1 $(PYTHON) -m pip wheel --quiet --no-deps --wheel-dir dist . $(MEMBERS:%=./%)
+
+install-check: $(ENV)
+	$(BIN)/pytest -m slow tests/installs
+
+include $(wildcard make/*.mk)

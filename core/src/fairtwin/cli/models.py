@@ -1,0 +1,5 @@
+from fairtwin.cli.parsing import Commands
+
+
+def add_commands(commands: Commands) -> None:
+    pass

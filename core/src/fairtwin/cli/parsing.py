@@ -1,0 +1,80 @@
+"""The parser, and the options that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Iterable, Sequence
+from typing import Any, NoReturn, TypeAlias
+
+from fairtwin.errors import InputError, did_you_mean
+
+CELL_FAILED = 1
+BAD_INPUT = 2
+
+Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
+
+
+class Parser(argparse.ArgumentParser):
+    """Gives one line for a mistake, with the nearest valid name."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)
+
+    def parse_known_args(self, args: Iterable[str] | None = None, namespace: Any = None) -> tuple[Any, list[str]]:
+        parsed, unknown = super().parse_known_args(args, namespace)
+        if flags := [word.partition("=")[0] for word in unknown if word.startswith("-")]:
+            self.error(f"no option {flags[0]}; {did_you_mean(flags[0], self._option_string_actions)}")
+        return parsed, unknown
+
+    def _check_value(self, action: argparse.Action, value: Any) -> None:
+        if action.choices is not None and value not in action.choices:
+            noun = str(action.metavar or action.dest).lower()
+            raise InputError(f"no {noun} {value!r}; {did_you_mean(value, action.choices)}")
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message if message.endswith("?") else f"{message} (see {self.prog} --help)")
+
+
+def names(text: str) -> list[str]:
+    """A list with commas; those inside brackets or quotes do not count."""
+    from fairtwin.method import split_outside_brackets
+
+    return [name for name in split_outside_brackets(text, ",") if name]
+
+
+def given(arguments: argparse.Namespace, options: Iterable[str]) -> dict[str, Any]:
+    """Those of the options that the user set."""
+    return {name: value for name in options if (value := getattr(arguments, name, None)) is not None}
+
+
+_DATA_OPTIONS: Sequence[tuple[str, str, str]] = (
+    ("--target", "COLUMN", "the column to predict"),
+    ("--protected", "A,B", "the protected attributes: sex, 'age<25' or race=White"),
+    ("--positive", "LABEL", "the favourable label"),
+    ("--features", "A,B", "the only columns to learn from"),
+    ("--drop", "A,B", "columns to leave out"),
+    ("--categorical", "A,B", "columns whose numbers are category codes"),
+    ("--weight", "COLUMN", "a column of row weights"),
+    ("--audit", "A,B", "attributes that are measured, but not remedied"),
+    ("--split-by", "COLUMN", "a column whose rows stay on one side of every split"),
+    ("--images", "DIR_OR_ZIP", "the images that the table's rows name"),
+    ("--sheet", "NAME", "the sheet of a workbook"),
+)
+
+
+def add_data_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help="a table's file, or a dataset's name such as adult")
+    group = parser.add_argument_group("the data")
+    for flag, metavar, text in _DATA_OPTIONS:
+        if metavar == "A,B":
+            group.add_argument(flag, metavar=metavar, help=text, type=names, action="extend")
+        else:
+            group.add_argument(flag, metavar=metavar, help=text)
+
+
+def data_entry(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The grid entry for what `add_data_options` read."""
+    from fairtwin.grid.entries import dataset_entry
+
+    options = [flag.removeprefix("--").replace("-", "_") for flag, _, _ in _DATA_OPTIONS]
+    return dataset_entry(arguments.data, given(arguments, [*options, "test"]))

@@ -1,0 +1,137 @@
+"""A piece of a grid that a worker can do by itself: a cell, or an analysis of one."""
+
+from __future__ import annotations
+
+import time
+import warnings
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from fairtwin.cache import Cache
+from fairtwin.components import Analysis, Classifier, Encoder
+from fairtwin.context import Context, check_suits, component_key
+from fairtwin.data.dataset import Dataset
+from fairtwin.data.splits import split
+from fairtwin.errors import InputError, Unsuited
+from fairtwin.grid.entries import Chain, Choice
+from fairtwin.grid.spec import Protocol
+from fairtwin.keys import derive_seed, package_key
+from fairtwin.models import ABSTAIN, Prediction
+
+if TYPE_CHECKING:
+    from fairtwin.grid.trial import Trial
+
+
+class Cell(NamedTuple):
+    dataset: str
+    method: str
+    classifier: str
+    repeat: int
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """What a job came to."""
+
+    status: Literal["ok", "skipped", "failed"] = "ok"
+    reason: str = ""
+    seconds: float = 0.0
+    prediction: Prediction | None = None
+    notes: tuple[str, ...] = ()
+    outputs: dict[str, pd.DataFrame | bytes] = field(default_factory=dict)
+    reached: dict[tuple[str, str], str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    cell: Cell
+    data_key: str
+    chain: Chain
+    classifier: Choice[Classifier]
+    encoder: Encoder | None
+    protocol: Protocol
+    device: str
+    analysis: Analysis | None = None
+
+    @cached_property
+    def key(self) -> object:
+        """Everything that the finding depends on, beyond the context's seed and device. Labels are no part of it."""
+        fitted = [(component_key(one.component), one.search) for one in (*self.chain.steps, self.classifier)]
+        others = [one and component_key(one) for one in (self.encoder, self.analysis)]
+        settings = (self.protocol.test_size, self.protocol.show_protected, self.analysis and self.protocol.examples)
+        return ("job", self.data_key, fitted, others, settings, package_key("fairtwin"))
+
+    @property
+    def uses_gpu(self) -> bool:
+        parts = (*self.chain.method.steps, self.classifier.component, *filter(None, (self.encoder, self.analysis)))
+        return self.device != "cpu" and any(part.capabilities.gpu for part in parts)
+
+    def context(self, cache: Cache) -> Context:
+        return Context(derive_seed(self.protocol.seed, self.cell.repeat), self.device, cache, self.encoder)
+
+    def run(self, data: Dataset, cache: Cache) -> Finding:
+        """Never raises: a fault is a finding."""
+        context, start = self.context(cache), time.perf_counter()
+        try:
+            # Importing first lets the limit reach scikit-learn's threads. With one thread, sums are added in the same
+            # order whatever the number of workers.
+            from fairtwin.grid.trial import Trial
+
+            with threadpool_limits(1), warnings.catch_warnings(record=True) as caught:
+                start = time.perf_counter()
+                parts = outer_split(data, self.protocol, self.cell.repeat)
+                trial = Trial(
+                    *parts, self.chain.method, self.classifier.component, context, self.protocol.show_protected
+                )
+                trial.check_suits()
+                finding = self._find(trial.searched(self.classifier, self.chain.steps))
+            warned = [str(w.message).strip().partition("\n")[0] for w in caught if issubclass(w.category, UserWarning)]
+            finding = replace(finding, notes=tuple(dict.fromkeys([*finding.notes, *warned])))
+        except Unsuited as error:
+            finding = Finding("skipped", str(error))
+        except Exception as error:
+            finding = Finding(
+                "failed", str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+            )
+        return replace(finding, seconds=time.perf_counter() - start, reached=context.reached)
+
+    def _find(self, trial: Trial) -> Finding:
+        if self.analysis:
+            check_suits(self.analysis, trial.train)
+            return Finding(outputs=dict(self.analysis.analyse(trial, trial.context.of(self.analysis))))
+        model, test = trial.model, trial.test
+        needs_groups = trial.method.needs_groups or trial.show_protected
+        prediction = model.predict(test.features, test.groups if needs_groups else None)
+        allowed = np.arange(ABSTAIN if trial.method.abstains else 0, len(test.classes))
+        if prediction.labels.shape != (len(test),) or not np.isin(prediction.labels, allowed).all():
+            raise ValueError(f"a prediction needs one of the labels {allowed.tolist()} for each of {len(test)} rows")
+        outputs = {**model.tables(), "training": _training_counts(trial.augmented)}
+        if trial.searches:
+            outputs["search"] = pd.concat(trial.searches)
+        return Finding(prediction=prediction, notes=model.notes(), outputs=outputs)
+
+
+def outer_split(data: Dataset, protocol: Protocol, repeat: int) -> tuple[Dataset, Dataset]:
+    """The training and test rows of a repeat, which all methods share."""
+    if data.is_test is not None:
+        parts = data.take(~data.is_test), data.take(data.is_test)
+    else:
+        share = protocol.test_size / len(data) if protocol.test_size >= 1 else protocol.test_size
+        if share >= 1:
+            raise InputError(f"a test size of {protocol.test_size:,g} leaves none of {len(data):,} rows to train on")
+        parts = split(data, share, derive_seed(protocol.seed, repeat, "split"))
+    if not all(map(len, parts)):
+        raise InputError(f"the split leaves {len(parts[0]):,} rows to train on and {len(parts[1]):,} to test on")
+    return parts
+
+
+def _training_counts(data: Dataset) -> pd.DataFrame:
+    cells = pd.MultiIndex.from_product([data.groups.names, list(map(str, data.classes))], names=["group", "label"])
+    weights = {"rows": None, "real_rows": data.origin.is_real, "weight": data.weights}
+    counts = pd.DataFrame({name: np.bincount(data.strata, by, len(cells)) for name, by in weights.items()}, cells)
+    return counts.astype({"real_rows": int}).reset_index()

@@ -1,0 +1,120 @@
+"""Runs a grid: loads its datasets, does the jobs that the cache lacks, and gathers the results."""
+
+from __future__ import annotations
+
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+
+from joblib import cpu_count
+from pydantic import Field, field_validator
+
+from fairtwin.cache import DiskCache
+from fairtwin.components import Options
+from fairtwin.data.dataset import Dataset
+from fairtwin.grid.gather import Gatherer
+from fairtwin.grid.job import Cell, Job, outer_split
+from fairtwin.grid.pool import Findings, run_here, run_in_workers
+from fairtwin.grid.results import Results
+from fairtwin.grid.spec import Grid
+from fairtwin.keys import digest
+
+Progress = Callable[[Job], None]
+
+
+class Machines(Options):
+    """Where a grid runs. Only the device can change its results."""
+
+    jobs: int | None = Field(None, ge=0, description="worker processes; by default one a core; 0 runs in this process")
+    device: str = Field("auto", description="auto, cpu, cuda or cuda:N")
+    cache: bool = Field(True, description="keep finished work on disk, and reuse it")
+
+    @field_validator("device")
+    @classmethod
+    def _known_device(cls, device: str) -> str:
+        if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
+            raise ValueError("it must be auto, cpu, cuda or cuda:N")
+        return device
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A grid whose datasets have been loaded, so that they can be shown before anything is trained."""
+
+    grid: Grid
+    datasets: dict[str, Dataset]
+    machines: Machines
+
+    @classmethod
+    def of(cls, grid: Grid, machines: Machines) -> Run:
+        datasets = {choice.label: choice.component.load() for choice in grid.datasets}
+        for data in datasets.values():
+            outer_split(data, grid.protocol, 0)
+        return cls(grid, datasets, machines)
+
+    @cached_property
+    def identity(self) -> str:
+        """The same for runs of the same grid on the same data."""
+        resolved = {key: value for key, value in self.grid.resolved().items() if key != "time_limit"}
+        return digest(resolved, [data.fingerprint for data in self.datasets.values()])
+
+    @cached_property
+    def jobs(self) -> list[Job]:
+        """The cells, then the analyses. Neighbours differ in their repeat, so they seldom wait for the same stage."""
+        grid = self.grid
+        every = product(self.datasets, grid.classifiers, grid.methods, range(grid.protocol.repeats), [None])
+        analyses = [choice.component for choice in grid.analyses]
+        analysed = product(self.datasets, grid.classifiers[:1], [m for m in grid.methods if m.steps], [0], analyses)
+        return [
+            Job(
+                Cell(name, chain.label, classifier.label, repeat),
+                self.datasets[name].fingerprint,
+                chain,
+                classifier,
+                grid.encoder.component if grid.encoder else None,
+                grid.protocol,
+                self.machines.device,
+                analysis,
+            )
+            for name, classifier, chain, repeat, analysis in (*every, *analysed)
+        ]
+
+    def execute(self, progress: Progress = lambda job: None) -> Results:
+        """Each finding is kept as soon as it is in, so a run that is stopped carries on where it was."""
+        gatherer = Gatherer(self.grid, self.datasets)
+        with self._cache() as cache:
+            pending = []
+            for job in self.jobs:
+                if finding := job.context(cache).recall(job.key):
+                    gatherer.add(job, finding)
+                    progress(job)
+                else:
+                    pending.append(job)
+            if pending:
+                with closing(self._findings(pending, cache)) as findings:
+                    for job, finding in findings:
+                        if finding.status != "failed":
+                            job.context(cache).keep(job.key, finding, finding.reached)
+                        gatherer.add(job, finding)
+                        progress(job)
+        return gatherer.results(self.identity)
+
+    def _findings(self, jobs: list[Job], cache: DiskCache) -> Findings:
+        datasets = {data.fingerprint: data for data in self.datasets.values()}
+        if self.machines.jobs == 0 and self.grid.protocol.time_limit is None:
+            return run_here(jobs, datasets, cache)
+        count = cpu_count() if self.machines.jobs is None else max(self.machines.jobs, 1)
+        return run_in_workers(jobs, datasets, cache, min(count, len(jobs)))
+
+    @contextmanager
+    def _cache(self) -> Iterator[DiskCache]:
+        if self.machines.cache:
+            yield DiskCache.open()
+        else:
+            with tempfile.TemporaryDirectory(prefix="fairtwin-") as scratch:
+                yield DiskCache.open(Path(scratch))

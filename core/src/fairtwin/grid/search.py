@@ -1,0 +1,71 @@
+"""The two-step search of Donini et al. (2018): keep the most accurate options, then take the fairest of those."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from fairtwin.components import Component, Metric, Options
+from fairtwin.context import Context
+from fairtwin.data.arrays import Mask
+from fairtwin.data.dataset import Dataset
+from fairtwin.data.splits import folds, masks
+from fairtwin.models import Learner, Prediction
+from fairtwin.outcome import Outcome
+
+C = TypeVar("C", bound=Component)
+
+
+class Search(Options):
+    """How to choose some of a component's options, on held-out parts of the training rows."""
+
+    over: dict[str, list[Any]] = Field(min_length=1, description="the values to try for each option")
+    folds: int = Field(5, ge=1, description="the number of folds; 1 means a single validation split")
+    validation: float = Field(1 / 3, gt=0, lt=1, description="the share held out by a single validation split")
+    keep: int = Field(3, ge=1, description="how many of the most accurate go on to the second step")
+    accuracy: str = Field("accuracy", description="the metric of the first step")
+    fairness: str = Field("eo_gap", description="the metric of the second step")
+
+    def candidates(self, component: C) -> list[C]:
+        choices = (dict(zip(self.over, values, strict=True)) for values in product(*self.over.values()))
+        return [component.parse({**dict(component), **choice}, component.name) for choice in choices]
+
+    def choose(
+        self, component: C, prepare: Callable[[C], tuple[Learner, Dataset]], context: Context
+    ) -> tuple[C, pd.DataFrame]:
+        """The best candidate, and every candidate's scores. `prepare` gives a candidate's learner and training set."""
+        metrics = [context.component(Metric, name) for name in (self.accuracy, self.fairness)]
+        candidates = self.candidates(component)
+        scores = np.array([self._score(*prepare(candidate), metrics, context.seed) for candidate in candidates])
+        losses = np.nan_to_num(scores * [-1 if metric.higher_is_better else 1 for metric in metrics], nan=np.inf)
+        kept = np.argsort(losses[:, 0], kind="stable")[: self.keep]
+        best = kept[losses[kept, 1].argmin()]
+        table = pd.DataFrame(
+            {
+                "component": component.name,
+                "options": [",".join(f"{name}={getattr(one, name)}" for name in self.over) for one in candidates],
+                "accuracy": scores[:, 0],
+                "fairness": scores[:, 1],
+                "chosen": np.arange(len(candidates)) == best,
+            }
+        )
+        return candidates[best], table
+
+    def _score(self, learner: Learner, data: Dataset, metrics: Sequence[Metric], seed: int) -> list[float]:
+        """The metrics of all held-out predictions together, since a gap on one small fold is mostly noise."""
+        rows, predictions = [], []
+        for fitted, held in self._parts(data, seed):
+            if held.any():
+                part = data.take(held)
+                predictions.append(learner.fit(data.take(fitted)).predict(part.features, part.groups))
+                rows.append(np.flatnonzero(held))
+        outcome = Outcome.of(data.take(np.concatenate(rows)), Prediction.joined(predictions))
+        return [float(metric.measure(outcome)) for metric in metrics]
+
+    def _parts(self, data: Dataset, seed: int) -> Iterator[tuple[Mask, Mask]]:
+        return folds(data, self.folds, seed) if self.folds > 1 else iter([masks(data, self.validation, seed)])

@@ -1,0 +1,142 @@
+"""A grid: what to run, checked before anything does."""
+
+from __future__ import annotations
+
+import tomllib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import Field
+
+from fairtwin.components import Analysis, Classifier, Component, Encoder, Loader, Metric, Options, Preset
+from fairtwin.errors import InputError, existing_file
+from fairtwin.grid.entries import Chain, Choice, chains, choices
+from fairtwin.method import PLAIN
+from fairtwin.plugins import catalogue, create
+
+C = TypeVar("C", bound=Component)
+Labelled = TypeVar("Labelled", Chain, Choice[Any])
+
+DEFAULT_METHODS = ("reweigh", "smote", "nn", "stargan", "reduction", "auto")
+MOST_CELLS = 100_000
+
+
+class Protocol(Options):
+    """The settings that all of a grid's cells share."""
+
+    title: str = Field("", description="a heading for the results")
+    repeats: int = Field(5, ge=1, description="the number of random splits")
+    seed: int = Field(0, description="the seed from which all others come")
+    test_size: float = Field(
+        0.33, gt=0, description="the share of rows held out for testing or, from 1 up, their number"
+    )
+    show_protected: bool = Field(False, description="give the protected attributes to the classifier")
+    examples: bool = Field(False, description="let the run folder hold individuals' rows or faces")
+    time_limit: float | None = Field(None, gt=0, description="the seconds after which a cell has failed")
+
+
+class GridFile(Protocol):
+    """A grid as users write it. An entry is a name, or a table with a name and options."""
+
+    datasets: tuple[Any, ...] = Field(min_length=1)
+    methods: tuple[Any, ...] | None = Field(None, min_length=1, description="by default, none and the main remedies")
+    classifiers: tuple[Any, ...] = Field(("logistic",), min_length=1)
+    encoder: Any = Field(None, description="by default, table for tables and pixels for images")
+    metrics: tuple[Any, ...] = Field((), description="options for some metrics; every installed one is measured")
+    analyses: tuple[Any, ...] | None = Field(None, description="by default, the twin audit")
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Datasets × methods × classifiers × repeats.
+
+    >>> grid = Grid.of({"datasets": ["german"], "methods": ["none"], "classifiers": [{"name": "svm", "C": [1, 5]}]})
+    >>> [classifier.label for classifier in grid.classifiers]
+    ['svm(C=1.0)', 'svm(C=5.0)']
+    """
+
+    protocol: Protocol
+    datasets: Sequence[Choice[Loader]]
+    methods: Sequence[Chain]
+    classifiers: Sequence[Choice[Classifier]]
+    encoder: Choice[Encoder] | None
+    metrics: Sequence[Choice[Metric]]
+    analyses: Sequence[Choice[Analysis]]
+
+    @classmethod
+    def read(cls, source: str | Path, **overrides: Any) -> Grid:
+        """The grid in a TOML file, or the preset of this name, with some of its top-level keys replaced."""
+        path = Path(source)
+        is_preset = not path.is_file() and path.name == str(source) and not path.suffix
+        if is_preset:
+            path = create(Preset, str(source)).path
+        try:
+            content = tomllib.loads(existing_file(path).read_text("utf-8-sig"))
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+            raise InputError(f"{source} is not a TOML file in UTF-8: {error}") from None
+        return cls.of(content | overrides, str(source), Path() if is_preset else path.parent)
+
+    @classmethod
+    def of(cls, content: Mapping[str, Any], where: str = "the grid", folder: Path = Path()) -> Grid:
+        given = GridFile.parse(content, where)
+
+        def expand(entries: Sequence[Any], kind: type[C]) -> list[Choice[C]]:
+            return _distinct([choice for entry in entries for choice in choices(entry, kind, folder)], kind.kind)
+
+        installed = {entry.name for entry in catalogue().of_kind("generator", "wrapper")}
+        methods = given.methods or [PLAIN, *(name for name in DEFAULT_METHODS if name in installed)]
+        encoders = expand([given.encoder] if given.encoder is not None else [], Encoder)
+        if len(encoders) > 1:
+            raise InputError(f"{where} may have only one encoder")
+        analyses = expand(_default_analyses() if given.analyses is None else given.analyses, Analysis)
+        grid = cls(
+            Protocol(**{name: getattr(given, name) for name in Protocol.model_fields}),
+            expand(given.datasets, Loader),
+            _distinct([chain for entry in methods for chain in chains(entry, folder)], "method"),
+            expand(given.classifiers, Classifier),
+            encoders[0] if encoders else None,
+            _all_metrics(expand(given.metrics, Metric)),
+            [analysis for analysis in analyses if given.examples or not analysis.component.shows_rows],
+        )
+        cells = len(grid.datasets) * len(grid.methods) * len(grid.classifiers) * given.repeats
+        if cells > MOST_CELLS:
+            raise InputError(f"{where} has {cells:,} cells, and the limit is {MOST_CELLS:,}")
+        return grid
+
+    def resolved(self) -> dict[str, Any]:
+        """The grid file that gives this grid, with every option spelled out."""
+        lists = ("datasets", "methods", "classifiers", "metrics", "analyses")
+        return {
+            **self.protocol.model_dump(exclude_none=True),
+            **({"encoder": self.encoder.resolved()} if self.encoder else {}),
+            **{name: [entry.resolved() for entry in getattr(self, name)] for name in lists},
+        }
+
+
+def _default_analyses() -> list[str]:
+    return [e.full_name for e in catalogue().of_kind("analysis") if getattr(e.component, "by_default", False)]
+
+
+def _all_metrics(listed: list[Choice[Metric]]) -> list[Choice[Metric]]:
+    """Every installed metric, ours first, with the listed ones' options. A column has its metric's plain name."""
+    entries = sorted(catalogue().of_kind("metric"), key=lambda entry: entry.plugin.package != "fairtwin-metrics")
+    columns: dict[str, Metric] = {}
+    for entry in entries:
+        if not any(field.is_required() for field in entry.component.model_fields.values()):
+            metric = create(Metric, entry.full_name)
+            columns[entry.full_name if metric.name in columns else metric.name] = metric
+    times = Counter(choice.component.name for choice in listed)
+    for choice in listed:
+        name = choice.component.name
+        columns[name if times[name] == 1 and choice.label.startswith(f"{name}(") else choice.label] = choice.component
+    return [Choice(label, metric) for label, metric in columns.items()]
+
+
+def _distinct(entries: list[Labelled], noun: str) -> list[Labelled]:
+    for label, times in Counter(entry.label for entry in entries).items():
+        if times > 1:
+            raise InputError(f"the {noun} {label!r} is listed twice; remove one, or give each a label")
+    return entries

@@ -1,0 +1,133 @@
+"""The columns of the results. Each is measured on the rows that the model answered."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+from pydantic import Field
+
+from fairtwin import Metric
+
+if TYPE_CHECKING:
+    from fairtwin import Floats, Outcome
+
+
+class _Formula(Metric):
+    """A metric whose formula is the function of its name in `formulas`, and whose options are that function's."""
+
+    def measure(self, outcome: Outcome) -> Floats:
+        from fairtwin_metrics import formulas
+
+        measured: Floats = getattr(formulas, self.name)(outcome, **dict(self))
+        return measured
+
+
+class Accuracy(_Formula):
+    """The share of rows classified correctly."""
+
+    name = "accuracy"
+
+
+class BalancedAccuracy(_Formula):
+    """The mean over classes of the share classified correctly."""
+
+    name = "balanced_accuracy"
+
+
+class Recall(_Formula):
+    """The share of the favourable class that is found; with more classes, the mean over them."""
+
+    name = "recall"
+
+
+class AUC(_Formula):
+    """The area under the ROC curve; with more than two classes, the mean of each against the rest."""
+
+    name = "auc"
+
+
+class F1(_Formula):
+    """The harmonic mean of precision and recall."""
+
+    name = "f1"
+
+    average: Literal["favourable", "macro", "weighted"] = Field(
+        "favourable", description="the favourable class's (macro with more than two classes), or a mean over classes"
+    )
+
+
+class Brier(_Formula):
+    """The mean squared error of the probabilities, between 0 and 1."""
+
+    name = "brier"
+    higher_is_better = False
+
+
+class _Gap(Metric):
+    rate: ClassVar[str]
+    higher_is_better = False
+
+    def measure(self, outcome: Outcome) -> Floats:
+        from fairtwin_metrics.formulas import mean_gap
+
+        return mean_gap(outcome, self.rate)
+
+
+class TPRGap(_Gap):
+    """The mean difference in true positive rate, over pairs of groups and over classes."""
+
+    name = "tpr_gap"
+    rate = "tpr"
+
+
+class FPRGap(_Gap):
+    """The mean difference in false positive rate, over pairs of groups and over classes."""
+
+    name = "fpr_gap"
+    rate = "fpr"
+
+
+class EOGap(_Formula):
+    """The largest difference in true or false positive rate of any pair of groups."""
+
+    name = "eo_gap"
+    higher_is_better = False
+
+
+class AcceptanceGap(_Gap):
+    """The mean difference in the share given the favourable label, over pairs of groups and over classes."""
+
+    name = "acceptance_gap"
+    rate = "acceptance"
+
+
+class AcceptanceRatio(_Formula):
+    """The lowest acceptance rate of any group over the highest; with more than two classes, the mean over them."""
+
+    name = "acceptance_ratio"
+
+
+class PPVGap(_Gap):
+    """The mean difference in positive predictive value, over pairs of groups and over classes."""
+
+    name = "ppv_gap"
+    rate = "ppv"
+
+
+class NPVGap(_Gap):
+    """The mean difference in negative predictive value, over pairs of groups and over classes."""
+
+    name = "npv_gap"
+    rate = "npv"
+
+
+class Coverage(_Formula):
+    """The share of rows on which the model did not abstain."""
+
+    name = "coverage"
+
+
+METRICS: tuple[type[Metric], ...] = (
+    *(Accuracy, BalancedAccuracy, Recall, AUC, F1, Brier),
+    *(TPRGap, FPRGap, EOGap, AcceptanceGap, AcceptanceRatio, PPVGap, NPVGap, Coverage),
+)
