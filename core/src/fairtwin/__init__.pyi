@@ -1,7 +1,7 @@
-from .cache import DiskCache as DiskCache
 from .api import compare as compare
 from .api import load_dataset as load_dataset
 from .api import run as run
+from .cache import DiskCache as DiskCache
 from .components import Analysis as Analysis
 from .components import Capabilities as Capabilities
 from .components import Classifier as Classifier
@@ -34,6 +34,8 @@ from .data.images import Images as Images
 from .data.images import ImageSource as ImageSource
 from .data.splits import folds as folds
 from .data.splits import split as split
+from .data.support import Link as Link
+from .data.support import find_links as find_links
 from .errors import FairnessWarning as FairnessWarning
 from .errors import InputError as InputError
 from .errors import Unsuited as Unsuited
@@ -50,6 +52,9 @@ from .models import ABSTAIN as ABSTAIN
 from .models import Learner as Learner
 from .models import Model as Model
 from .models import Prediction as Prediction
+from .neighbours.points import Points as Points
+from .neighbours.search import Scan as Scan
+from .neighbours.search import nearest as nearest
 from .outcome import Outcome as Outcome
 from .plugins import create as create
 from .plugins import register as register

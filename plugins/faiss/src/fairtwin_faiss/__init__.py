@@ -1,0 +1,46 @@
+"""Twins by nearest-neighbour matching."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from fairtwin import Capabilities, Generator, hookimpl
+
+if TYPE_CHECKING:
+    from fairtwin import Context, Dataset
+
+API_VERSION = 1
+
+
+class NearestNeighbours(Generator):
+    """Twins that are real rows: the nearest with the same label in each other group."""
+
+    name = "nn"
+    capabilities = Capabilities(images=True, twins=True, gpu=True)
+
+    k: int = Field(1, gt=0, le=1000, description="the matches for a row in each other group, which share one weight")
+    weight: float = Field(1.0, gt=0, description="the weight of a twin, as a share of its source's")
+    max_twins: int = Field(
+        500_000, gt=0, description="beyond this many twins, each row is matched in fewer groups, with more weight"
+    )
+
+    def generate(self, data: Dataset, context: Context) -> Dataset:
+        from fairtwin_faiss.matching import match
+
+        source, groups, share = data.plan_twins(self.max_twins // self.k, context.seed)
+        plan, partners, shares = match(data, source, groups, self.k, context)
+        return data.add(
+            data.features.take(partners),
+            self.name,
+            source[plan],
+            partners=partners,
+            groups=groups[plan],
+            weights=data.weights[source[plan]] * self.weight * share * shares,
+        )
+
+
+@hookimpl
+def fairtwin_generators() -> list[type[Generator]]:
+    return [NearestNeighbours]

@@ -1,0 +1,80 @@
+"""Runs fairlearn's exponentiated gradient around any learner. fairlearn sees row numbers in place of features."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from fairlearn.reductions import ExponentiatedGradient
+
+from fairtwin import Dataset, Floats, Ints, Learner, Model, digest
+from fairtwin_fairlearn import Reduction
+from fairtwin_fairlearn.models import Mixture, consult, draw
+from fairtwin_fairlearn.moments import WeightedParity
+
+
+def reduce(options: Reduction, data: Dataset, learner: Learner, seed: int) -> Mixture:
+    data = data if data.weights.all() else data.take(data.weights > 0)
+    parity = WeightedParity(options.constraint, options.bound, data.labels, data.groups.codes, data.weights)
+    if len(parity.rows) == 0:
+        return Mixture([learner.fit(data)], np.ones(1), seed)
+    numbers = np.arange(len(data))[:, None]
+    solver = ExponentiatedGradient(_Estimator(_Oracle(data, learner)), parity, max_iter=options.rounds)
+    solver.fit(numbers, pd.Series(data.labels))
+    weights = solver.weights_[solver.weights_ > 0]
+    chosen = list(solver.predictors_[weights.index])
+    shares = weights.to_numpy(np.float64) / weights.sum()
+    answers = np.array([member.predict(numbers) for member in chosen])
+    predicted = answers[draw(shares, data.features, seed), np.arange(len(data))]
+    # Where every new label is the same, fairlearn makes a constant classifier of its own.
+    members = [member.model if isinstance(member, _Estimator) else int(member.constant) for member in chosen]
+    return Mixture(members, shares, seed, _shortfalls(parity, predicted, data))
+
+
+@dataclass(frozen=True)
+class _Oracle:
+    """Fits the learner to new labels and weights, once for each: the solver often asks the same twice."""
+
+    data: Dataset
+    learner: Learner
+    known: dict[str, tuple[Model, Ints]] = field(default_factory=dict)
+
+    def answer(self, labels: Ints, weights: Floats) -> tuple[Model, Ints]:
+        key = digest(labels.astype(np.int8), weights.astype(np.float32))
+        if key not in self.known:
+            # fairlearn's weights average 1; the data's own scale keeps the classifier's penalty as it was.
+            model = self.learner.fit(replace(self.data, labels=labels, weights=weights * self.data.weights.mean()))
+            self.known[key] = model, consult(model, self.data.features, self.data.groups)[0].astype(np.int8)
+        return self.known[key]
+
+
+class _Estimator:
+    """What fairlearn takes for a classifier."""
+
+    def __init__(self, oracle: _Oracle) -> None:
+        self.oracle = oracle
+
+    def __sklearn_clone__(self) -> _Estimator:
+        return _Estimator(self.oracle)
+
+    def fit(self, X: Ints, y: Any, sample_weight: Any) -> Self:
+        self.model, self.predicted = self.oracle.answer(np.asarray(y, np.intp), np.asarray(sample_weight, np.float64))
+        return self
+
+    def predict(self, X: Ints) -> Ints:
+        return self.predicted[X[:, 0]]
+
+
+def _shortfalls(parity: WeightedParity, predicted: Ints, data: Dataset) -> tuple[str, ...]:
+    """A note if a training rate misses the bound by more than the solver's tolerance and the draws explain."""
+    distance = np.abs(parity.excess(predicted))
+    beyond = distance - parity.limit - 0.01 - 1 / np.sqrt(np.bincount(parity.cell))
+    worst = beyond.argmax()
+    if beyond[worst] <= 0:
+        return ()
+    return (
+        f"reduction missed its bound of {parity.limit:g}: on the training rows, a rate of the group "
+        f"{data.groups.names[parity.group[worst]]} is {distance[worst]:.3f} from the overall rate",
+    )

@@ -1,0 +1,52 @@
+"""Loads FAISS, and picks its GPU or CPU search."""
+
+from importlib import import_module, metadata
+from typing import Any
+
+from fairtwin import Floats, InputError, Ints, Scan
+
+BUILDS = ("faiss-cpu", "faiss-gpu", "faiss-gpu-cu11", "faiss-gpu-cu12", "faiss-gpu-cuvs")
+GPU_MOST_NEIGHBOURS = 2048
+GPU_SPEED = 200.0
+"""A guess at how many cores a GPU's brute force is worth. It chooses the search's route, never its answer."""
+
+
+def choose_scan(device: str) -> tuple[Scan, float]:
+    """FAISS's brute force and its speed in cores: on the GPU if `device` allows and FAISS sees one, else on the CPU."""
+    faiss = load_faiss()
+    # `knn_gpu` is in the CPU build too, so only the count of devices tells.
+    if device == "cpu" or faiss.get_num_gpus() == 0:
+        return faiss.knn, 1.0
+    number = int(device.partition(":")[2] or 0)
+    if number >= faiss.get_num_gpus():
+        raise InputError(f"there is no device {device}; FAISS sees cuda:0 to cuda:{faiss.get_num_gpus() - 1}")
+    resources = faiss.StandardGpuResources()
+
+    def scan(queries: Floats, rows: Floats, count: int) -> tuple[Floats, Ints]:
+        if count > GPU_MOST_NEIGHBOURS:
+            distances, places = faiss.knn(queries, rows, count)
+        else:
+            distances, places = faiss.knn_gpu(resources, queries, rows, count, device=number)
+        return distances, places
+
+    return scan, GPU_SPEED
+
+
+def load_faiss() -> Any:
+    builds = [name for name in BUILDS if any(metadata.distributions(name=name))]
+    if len(builds) > 1:
+        raise InputError(
+            f"{' and '.join(builds)} are installed together, and overwrite each other's files; "
+            f"run `pip uninstall {' '.join(builds)}`, then install only one of them"
+        )
+    try:
+        return import_module("faiss")
+    except (ImportError, OSError, RuntimeError) as error:
+        if not builds:
+            raise InputError(
+                "nn needs FAISS; run `pip install faiss-cpu`, or `pip install faiss-gpu` for an NVIDIA GPU"
+            ) from error
+        raise InputError(
+            f"{builds[0]} is installed but does not load ({error}); "
+            f"reinstall it with its dependencies, or run `pip uninstall {builds[0]}` and `pip install faiss-cpu`"
+        ) from error

@@ -1,0 +1,30 @@
+"""Finds each planned twin's matches."""
+
+import numpy as np
+
+from fairtwin import Context, Dataset, Floats, Ints, Points, nearest
+from fairtwin_faiss.engine import choose_scan
+
+
+def match(data: Dataset, source: Ints, groups: Ints, k: int, context: Context) -> tuple[Ints, Ints, Floats]:
+    """For each match: its place in the plan, the matched row, and its share of the twin's weight.
+
+    A group with fewer than k rows of a label gives all that it has, and one with none gives no twin.
+    """
+    scan, speed = choose_scan(context.device)
+    encoding = context.encoding(data.real().features)
+    found = np.full((len(source), k), -1, np.intp)
+    for label in np.unique(data.labels[source]):
+        # A row of no weight is absent from training, and must not come back as a twin.
+        rows = np.flatnonzero((data.labels == label) & (data.weights > 0))
+        planned = np.flatnonzero((data.labels[source] == label) & (data.weights[source] > 0))
+        if len(planned) == 0:
+            continue
+        points = Points.of(encoding.encode(data.features.take(rows)))
+        for group in np.unique(groups[planned]):
+            asking = planned[groups[planned] == group]
+            pool = np.flatnonzero(data.groups.codes[rows] == group)
+            places = nearest(points.take(np.searchsorted(rows, source[asking])), points.take(pool), k, scan, speed)
+            found[asking, : places.shape[1]] = rows[pool[places]]
+    plan, rank = np.nonzero(found >= 0)
+    return plan, found[plan, rank], 1 / np.bincount(plan)[plan]

@@ -1,0 +1,30 @@
+"""The neighbours that new rows are made from."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fairtwin import Dataset, Encoding, Ints, Points, nearest
+from fairtwin_sampling.quotas import Quota
+
+POOL = 50_000
+"""The most rows that are searched together. A larger set is cut into random pools, so that time grows linearly."""
+
+
+def neighbourhoods(
+    data: Dataset, quota: Quota, k: int, encoding: Encoding, rng: np.random.Generator
+) -> Iterator[tuple[Ints, Ints, int]]:
+    """For each pool: its rows, the places in it of each one's k nearest others, and the number of rows to make.
+
+    A small pool gives fewer neighbours, and a row that is alone is its own.
+    """
+    # Shuffled, so that the order of the file does not decide among equally near rows.
+    members = rng.permutation(quota.members)[: max(POOL, quota.count)]
+    pools = np.array_split(members, -(-len(members) // POOL))
+    for number, pool in enumerate(pools):
+        points = Points.of(encoding.encode(data.features.take(pool)))
+        found = nearest(points, points, k + 1)
+        # Among equal rows, a row need not come first in its own list.
+        itself_last = np.argsort(found == np.arange(len(pool))[:, None], axis=1, kind="stable")
+        others = np.take_along_axis(found, itself_last, axis=1)[:, : max(found.shape[1] - 1, 1)]
+        yield pool, others, (quota.count + number) // len(pools)
