@@ -5,19 +5,32 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from fairtwin import Loader, hookimpl
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from fairtwin import Dataset
+
 API_VERSION = 1
 
 Label = str | int | float | bool | None
 
 
-class Adult(Loader):
+class Tabular(Loader):
+    """A dataset that is a table."""
+
+    keep_protected: bool = Field(False, description="leave the protected columns and their copies among the features")
+
+    def load(self) -> Dataset:
+        from fairtwin import understand
+
+        return understand(self.read(), self, self.name, keep_protected=self.keep_protected)
+
+
+class Adult(Tabular):
     """UCI Adult: who earns over $50,000, from the 1994 US census."""
 
     name = "adult"
@@ -37,8 +50,14 @@ class Adult(Loader):
             table["native-country"] = against_rest(table["native-country"], "United-States", "Other")
         return table
 
+    def load(self) -> Dataset:
+        # fnlwgt is a sampling weight, and no fact about a person: leaving out another column must not bring it back.
+        dropped = () if not self.drop else (*self.drop, "fnlwgt")
+        drop = tuple(name for name in dropped if name != "fnlwgt" or name not in self.features)
+        return Tabular.load(self.model_copy(update={"drop": drop}))
 
-class Census(Loader):
+
+class Census(Tabular):
     """Adult as the second paper has it: no duplicates, two races, and <=50K as the positive class."""
 
     name = "census"
@@ -54,7 +73,7 @@ class Census(Loader):
         return table.assign(race=against_rest(table["race"], "White", "Minorities"))
 
 
-class German(Loader):
+class German(Tabular):
     """UCI German Credit: 1,000 loan applicants, each a good or a bad risk."""
 
     name = "german"
@@ -70,17 +89,49 @@ class German(Loader):
         return read_german(codes=self.codes)
 
 
-class File(Loader):
-    """Your own table."""
+class File(Tabular):
+    """Your own table: CSV or TSV, Excel, Parquet or ARFF."""
 
     name = "file"
 
     path: Path = Field(description="the table")
+    test: Path | None = Field(None, description="a second table, whose rows are the test rows")
+    sheet: str | None = Field(None, description="the sheet to read, where a workbook has several tables")
+    header: int | None = Field(None, ge=0, le=200, description="the row with the columns' names, or 0 if none has")
+    separator: str | None = Field(None, pattern=r"^[\t !#-~]$", description="the character between cells")
+    encoding: str | None = Field(None, description="the text's encoding, such as cp1250")
+    decimal: Literal[".", ","] | None = Field(None, description="the decimal mark, where 1.234 leaves it in doubt")
+    dates: Literal["day-first", "month-first"] | None = Field(None, description="how to read 01/02/2024")
+
+    @field_validator("separator", mode="before")
+    @classmethod
+    def _spelt_out(cls, separator: object) -> object:
+        return "\t" if separator in ("tab", "\\t") else " " if separator == "space" else separator
 
     def read(self) -> pd.DataFrame:
-        import pandas as pd
+        """The table at `path`. The cells of a text file are text, as they were written."""
+        from fairtwin_datasets.files import read_table
 
-        return pd.read_csv(self.path)
+        return read_table(self.path, self)[0]
+
+    def load(self) -> Dataset:
+        from dataclasses import replace
+
+        from fairtwin import understand
+        from fairtwin_datasets.files import read_table
+
+        table, notes = read_table(self.path, self)
+        test, more = (None, []) if self.test is None else read_table(self.test, self)
+        data = understand(
+            table,
+            self,
+            self.path.name,
+            test=test,
+            keep_protected=self.keep_protected,
+            decimal=self.decimal,
+            dates=self.dates,
+        )
+        return replace(data, about=replace(data.about, notes=(*notes, *more, *data.about.notes)))
 
 
 @hookimpl

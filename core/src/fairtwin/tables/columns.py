@@ -1,0 +1,142 @@
+"""How one column is converted: as numbers, as dates or as categories."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from fairtwin.data.arrays import Floats, Ints
+from fairtwin.tables.cells import Cells
+from fairtwin.tables.dates import read_dates, to_days
+from fairtwin.tables.numbers import read_numbers
+from fairtwin.tables.readings import Readings
+from fairtwin.tables.spelling import key, loose_key
+
+MISSING, UNSEEN = -1, -2
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A column of numbers or of dates."""
+
+    name: str
+    kind: Literal["number", "date"]
+    convention: str
+    """The decimal mark, or the order of day and month. It is empty if training did not show the order."""
+    style: str = ""
+    """The unit beside the numbers, or the format of the dates."""
+
+    def read(self, cells: Cells) -> Floats:
+        """The number for each different value."""
+        if not cells.is_typed:
+            found = (
+                read_dates(cells.texts) if self.kind == "date" else read_numbers(cells.texts, cells.numbers, self.style)
+            )
+            return self.settle(cells, found)
+        if len(cells.values) and (cells.values.dtype.kind == "M") != (self.kind == "date"):
+            raise cells.complaint(cells.counts > 0, f"which is not a {self.kind}, as it was in training")
+        return _finite(cells, to_days(cells.values) if self.kind == "date" else cells.numbers)
+
+    def settle(self, cells: Cells, readings: Readings) -> Floats:
+        """Choose between two readings: as the column itself shows, or else as training did."""
+        if (wrong := ~readings.readable & ~cells.marked).any():
+            advice = "correct or empty the cell, or name the column in --categorical or --drop when training"
+            raise cells.complaint(wrong, f"which is not a {self.kind} like the rest; {advice}")
+        evidence = readings.evidence
+        convention = evidence.pop() if len(evidence) == 1 else self.convention
+        if not convention and readings.ambiguous.any():
+            advice = "write the dates as 2024-01-31, or train with --dates day-first or --dates month-first"
+            raise cells.complaint(readings.ambiguous, f"where either the day or the month may come first; {advice}")
+        return _finite(cells, readings.values(convention or next(iter(readings.under))))
+
+    def convert(self, cells: Cells) -> Any:
+        return feature_of(cells, self.read(cells))
+
+
+@dataclass(frozen=True)
+class Category:
+    """A column of categories, in which all spellings of a value are one."""
+
+    name: str
+    levels: list[str] = field(default_factory=list)
+    decimal: str = "."
+    marks_missing: bool = False
+    """NA and the like mean a missing value here, and not a category."""
+
+    @classmethod
+    def learn(cls, cells: Cells, decimal: str = ".", *, marks_missing: bool = False) -> Category:
+        return cls(cells.name, [], decimal, marks_missing).including(cells)
+
+    def including(self, cells: Cells) -> Category:
+        """With the values that it has not seen as further levels, each in its commonest spelling."""
+        new = self._places(cells) == UNSEEN
+        spellings: dict[str, str] = {}
+        uses = pd.Series(cells.counts[new]).groupby(cells.texts[new].to_numpy(object)).sum()
+        for text in uses.sort_values(ascending=False, kind="stable").index:
+            found = key(text, self.decimal)
+            spelling = found if _is_number(found) else found.title() if found in ("true", "false") else text
+            spellings.setdefault(found, spelling)
+        return replace(self, levels=self.levels + [spellings[found] for found in sorted(spellings, key=_order)])
+
+    def find(self, texts: list[str]) -> Ints:
+        """Each text's place in `levels`."""
+        known = {key(level): place for place, level in enumerate(self.levels)}
+        loose: dict[str, int] = {}
+        for strict, place in known.items():
+            loose[loose_key(strict)] = UNSEEN if loose_key(strict) in loose else place
+        keys = [key(text, self.decimal) for text in texts]
+        return np.array([known.get(found, loose.get(loose_key(found), UNSEEN)) for found in keys], np.intp)
+
+    def codes(self, cells: Cells) -> Ints:
+        """Each row's place in `levels`, or MISSING or UNSEEN."""
+        return np.asarray(cells.spread(self._places(cells), MISSING))
+
+    def convert(self, cells: Cells) -> Any:
+        """Values that training did not see become further categories, so that they do not pass for missing."""
+        places, levels = self._places(cells), self.levels
+        if (new := places == UNSEEN).any():
+            # Named by their keys, so that a row converts alike in any batch.
+            codes, keys = pd.factorize(np.array([key(text, self.decimal) for text in cells.texts[new]], object))
+            places[new], levels = len(levels) + codes, [*levels, *keys]
+        return pd.Categorical.from_codes(cells.spread(places, MISSING), pd.Index(levels, dtype=str))
+
+    def _places(self, cells: Cells) -> Ints:
+        return np.where(cells.marked if self.marks_missing else cells.blank, MISSING, self.find(cells.texts.tolist()))
+
+    @property
+    def values(self) -> list[Any]:
+        """The levels as booleans or numbers, if all of them are."""
+        if set(self.levels) <= {"True", "False"}:
+            return [level == "True" for level in self.levels]
+        if all(map(_is_number, self.levels)):
+            kind = int if all(level.lstrip("-").isdigit() for level in self.levels) else float
+            return [kind(level) for level in self.levels]
+        return list(self.levels)
+
+
+def feature_of(cells: Cells, numbers: Floats) -> Any:
+    """Each row's number, from that of each different value: int64 if all are whole, and float64 if not."""
+    if (cells.codes >= 0).all() and (np.abs(numbers) < 2**53).all() and (numbers == np.round(numbers)).all():
+        return numbers.astype(np.int64)[cells.codes]
+    return cells.spread(numbers, np.nan)
+
+
+def _finite(cells: Cells, numbers: Floats) -> Floats:
+    if np.isinf(numbers).any():
+        raise cells.complaint(np.isinf(numbers), "and nothing can be learnt from infinity; correct or empty the cell")
+    return numbers
+
+
+def _is_number(text: str) -> bool:
+    """It is a number's shortest text, so that nothing is lost with the text."""
+    try:
+        return text in (repr(float(text)), str(int(float(text)))) and bool(np.isfinite(float(text)))
+    except (ValueError, OverflowError):
+        return False
+
+
+def _order(text: str) -> tuple[bool, float, str]:
+    return (False, float(text), "") if _is_number(text) else (True, 0.0, text)

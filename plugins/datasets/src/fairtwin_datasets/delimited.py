@@ -1,0 +1,111 @@
+"""CSV and its kin. Every cell is kept as the text that it is: what a column holds is decided later."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from fairtwin import InputError
+from fairtwin_datasets.layout import HEAD, find_header, framed
+
+if TYPE_CHECKING:
+    from fairtwin_datasets import File
+
+# In order of preference: where commas fit as well as semicolons do, they are decimal commas.
+SEPARATORS = "\t;,|"
+_HEAD_SIZE = 1 << 22
+
+
+def read_delimited(text: str, path: Path, options: File, notes: list[str]) -> pd.DataFrame:
+    try:
+        return _read(text, path, options, notes)
+    except (csv.Error, pa.ArrowInvalid) as error:
+        raise InputError(f"cannot read {path} as a table ({error}); look for a quote that is not closed") from None
+
+
+def _read(text: str, path: Path, options: File, notes: list[str]) -> pd.DataFrame:
+    told = re.match(r'"?sep=(.)"?[\r\n]', text)
+    separator = options.separator or (told[1] if told else _separator(text[:_HEAD_SIZE]))
+    if separator == " " or re.search(f'{re.escape(separator)} +"', text[:_HEAD_SIZE]):
+        text, separator = _plain(text, separator), ","
+    start = io.StringIO(text[:_HEAD_SIZE], newline="")
+    head, ends = [], [0]
+    for row in islice(csv.reader(start, delimiter=separator), HEAD):
+        head.append(row)
+        ends.append(start.tell())
+    first, is_header = find_header(head, path, options.header, notes)
+    header, below = head[first], head[first + is_header :]
+    # A separator at the end of each row adds a cell that the header may lack, or that only the header has.
+    widths = Counter(len(row) for row in below if any(row)) or Counter([len(header)])
+    width = widths.most_common(1)[0][0]
+    if any(cell.strip() for row in [header, *below] for cell in row[min(width, len(header)) :]):
+        width = len(header)
+    body = _parse(text[ends[first + is_header] :], separator, width, path, notes)
+    return framed(body, [*header, *[""] * width][:width] if is_header else None, path, notes)
+
+
+def _separator(start: str) -> str:
+    """The one that gives the most rows the same number of cells; spaces, only if nothing else parts most rows."""
+
+    def fit(separator: str) -> float:
+        rows = csv.reader(io.StringIO(start, newline=""), delimiter=separator, skipinitialspace=True)
+        try:
+            widths = [len(row) for row in islice(filter(None, rows), HEAD)]
+        except csv.Error:
+            return 0
+        return max(Counter(width for width in widths if width > 1).values(), default=0) / max(len(widths), 1)
+
+    best = max(SEPARATORS, key=fit)
+    return " " if fit(best) < 0.3 and fit(" ") > 0.9 else best if fit(best) else ","
+
+
+def _plain(text: str, separator: str) -> str:
+    """The same rows with bare commas, for files in which spaces come before the cells."""
+    plain = io.StringIO()
+    lines = (line.strip(" ") for line in io.StringIO(re.sub(r" +(?=\r?$)", "", text, flags=re.MULTILINE), newline=""))
+    csv.writer(plain).writerows(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    return plain.getvalue()
+
+
+def _parse(text: str, separator: str, width: int, path: Path, notes: list[str]) -> pd.DataFrame:
+    names = [str(place) for place in range(width)]
+    if not text.strip():
+        return pd.DataFrame(columns=names, dtype=str)
+    odd: list[Any] = []
+
+    def skip(row: Any) -> str:
+        odd.append(row)
+        return "skip"
+
+    table = arrow_csv.read_csv(
+        pa.BufferReader(text.encode()),
+        # Only a single thread can number the rows.
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
+        arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=skip),
+        arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
+        ),
+    )
+    for skipped, row in enumerate(odd):
+        if not row.text.strip(f" \t{separator}"):
+            continue
+        if row.actual_columns == 1 and row.number - skipped > table.num_rows and "\n" not in row.text.strip():
+            notes.append(f"The line {row.text[:60]!r} below the table in {path.name} is skipped.")
+            continue
+        raise InputError(
+            f"data row {row.number:,} of {path} has {row.actual_columns} cells rather than {width}: {row.text[:80]!r}; "
+            f"give each row one cell a column, put quotes around a value with {separator!r} in it, or give --separator"
+        )
+    last = table.column(-1)[-1].as_py() if table.num_rows else None
+    if last and "\n" in last.strip() and not text.rstrip().endswith('"'):
+        raise InputError(f"a quote in data row {table.num_rows:,} of {path} is never closed")
+    return table.to_pandas()
