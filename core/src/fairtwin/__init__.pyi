@@ -1,6 +1,7 @@
 from .api import compare as compare
 from .api import load_dataset as load_dataset
 from .api import run as run
+from .auditing import audit as audit
 from .cache import DiskCache as DiskCache
 from .components import Analysis as Analysis
 from .components import Capabilities as Capabilities
@@ -64,3 +65,8 @@ from .tables import Recipe as Recipe
 from .tables import understand as understand
 from .writing import replacing as replacing
 from .writing import write_atomically as write_atomically
+from .rates import mean_of_known as mean_of_known
+from .statistics.metrics import BatchMetric as BatchMetric
+from .statistics.metrics import GapMetric as GapMetric
+from .statistics.standings import pareto as pareto
+from .statistics.tables import Statistics as Statistics

@@ -1,6 +1,7 @@
 """Accuracy and group-fairness metrics, and analyses of twins."""
 
-from fairtwin import Metric, hookimpl
+from fairtwin import Analysis, Metric, hookimpl
+from fairtwin_metrics.analyses import ANALYSES
 from fairtwin_metrics.columns import METRICS
 
 API_VERSION = 1
@@ -9,3 +10,8 @@ API_VERSION = 1
 @hookimpl
 def fairtwin_metrics() -> tuple[type[Metric], ...]:
     return METRICS
+
+
+@hookimpl
+def fairtwin_analyses() -> tuple[type[Analysis], ...]:
+    return ANALYSES

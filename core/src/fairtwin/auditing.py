@@ -1,0 +1,45 @@
+"""The audit of a generator's output, from Python."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from fairtwin.api import load_dataset
+from fairtwin.components import Analysis, Classifier
+from fairtwin.context import Context, check_suits
+from fairtwin.errors import InputError
+from fairtwin.grid.entries import chains, choices
+from fairtwin.grid.job import outer_split
+from fairtwin.grid.run import Machines
+from fairtwin.grid.spec import Protocol
+from fairtwin.grid.trial import Trial
+from fairtwin.keys import derive_seed
+
+
+def audit(
+    source: Any, method: Any = "stargan", *, analysis: Any = "audit", **options: Any
+) -> Mapping[str, pd.DataFrame | bytes]:
+    """The tables and pictures of one analysis of a method, as a run folder would hold them.
+
+    `source` and the options are those of `load_dataset`, with `seed`, `test_size` and `device`.
+
+    >>> audit("german", "oversample")["audit"]["copies_share"].tolist()
+    [1.0, 1.0]
+    """
+    protocol = Protocol.parse({name: options.pop(name) for name in ("seed", "test_size") if name in options}, "audit")
+    device = Machines.parse({"device": options.pop("device", "auto")}, "audit").device
+    methods, analyses = chains(method, Path()), choices(analysis, Analysis, Path())
+    if len(methods) * len(analyses) > 1:
+        raise InputError("audit takes one method and one analysis, with one value for each option; compare takes many")
+    data, classifier = load_dataset(source, **options), choices("logistic", Classifier, Path())[0]
+    chain, analyser = methods[0], analyses[0].component
+    context = Context(derive_seed(protocol.seed, 0), device)
+    trial = Trial(*outer_split(data, protocol, 0), chain.method, classifier.component, context)
+    check_suits(analyser, data)
+    with threadpool_limits(1):
+        return analyser.analyse(trial.searched(classifier, chain.steps), context.of(analyser))
