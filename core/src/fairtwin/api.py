@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 from fairtwin.adapters import GivenData
-from fairtwin.components import Loader
+from fairtwin.components import Loader, Roles
 from fairtwin.data.dataset import Dataset
+from fairtwin.errors import InputError, did_you_mean
 from fairtwin.grid.entries import choices, dataset_entry
 from fairtwin.grid.results import Results, check_run_folder
 from fairtwin.grid.run import Machines, Run
 from fairtwin.grid.spec import Grid, GridFile
+from fairtwin.method import parse_call
+from fairtwin.plugins import catalogue
 
 
 def load_dataset(source: Any, **options: Any) -> Dataset:
@@ -21,22 +24,25 @@ def load_dataset(source: Any, **options: Any) -> Dataset:
     >>> load_dataset("german", protected=["age<25"]).groups.attributes
     ('age',)
     """
-    return choices(_entry(source, options), Loader, Path())[0].component.load()
+    first, *others = choices(_entry(source, options), Loader, Path())
+    if others:
+        raise InputError("load_dataset loads one dataset; give each option one value, not a list of them")
+    return first.component.load()
 
 
 def compare(source: Any, *, out: str | Path | None = None, force: bool = False, **options: Any) -> Results:
     """Try methods and classifiers on one dataset, as `fairtwin compare` does.
 
-    The options are those of `load_dataset`, the keys of a grid file, and `jobs`, `device` and `cache`.
+    The options are those of `load_dataset`, the keys of a grid file, and `jobs`, `scheduler`, `device` and `cache`.
 
     >>> results = compare("german", methods=["none", "reweigh"], repeats=2, jobs=0)
     >>> results.cells["status"].tolist()
     ['ok', 'ok', 'ok', 'ok']
     """
-    for_loader = {
-        name: value for name, value in options.items() if name not in GridFile.model_fields | Machines.model_fields
-    }
-    rest = {name: value for name, value in options.items() if name not in for_loader}
+    known = [name for name in (*GridFile.model_fields, *Machines.model_fields) if name != "datasets"]
+    for_loader = {name: value for name, value in options.items() if name not in known}
+    rest = {name: value for name, value in options.items() if name in known}
+    _check_names("compare", for_loader, [*_loader_options(source, for_loader), *known, "out", "force"])
     return run({"datasets": [_entry(source, for_loader)]}, out=out, force=force, **rest)
 
 
@@ -45,8 +51,9 @@ def run(
 ) -> Results:
     """Run a grid file, a preset or a dictionary like a grid file, and write a run folder if `out` is given.
 
-    The options replace the grid's top-level keys, or are `jobs`, `device` and `cache`.
+    The options replace the grid's top-level keys, or are `jobs`, `scheduler`, `device` and `cache`.
     """
+    _check_names("run", options, [*GridFile.model_fields, *Machines.model_fields, "out", "force"])
     machines = Machines.parse({name: options.pop(name) for name in Machines.model_fields if name in options}, "run")
     loaded = Run.of(Grid.of({**grid, **options}) if isinstance(grid, Mapping) else Grid.read(grid, **options), machines)
     if out is not None:
@@ -63,3 +70,16 @@ def _entry(source: Any, options: dict[str, Any]) -> object:
     if isinstance(source, Loader):
         return source.parse({**dict(source), **options}, source.name)
     return GivenData.parse({"wrapped": source, **options}, "the data")
+
+
+def _loader_options(source: Any, options: dict[str, Any]) -> list[str]:
+    if not isinstance(source, str | Path):
+        return list((type(source) if isinstance(source, Loader) else Roles).model_fields)
+    name, _ = parse_call(dataset_entry(str(source), options)["name"])
+    return [*catalogue().find([Loader.kind], name).component.model_fields, "label"]
+
+
+def _check_names(function: str, given: Collection[str], known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise InputError(f"{function} has no option {name!r}; {did_you_mean(name, known)}")

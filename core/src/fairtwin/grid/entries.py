@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
+from math import prod
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from fairtwin.adapters import Adapter, adapt
-from fairtwin.components import Component
+from fairtwin.components import Classifier, Component, Loader
 from fairtwin.errors import InputError, existing_file
 from fairtwin.grid.search import Search
 from fairtwin.method import PLAIN, Method, Step, catalogue_name, parse_call, spell, split_outside_brackets, step_class
@@ -17,6 +18,8 @@ from fairtwin.plugins import catalogue
 
 C_co = TypeVar("C_co", bound=Component, covariant=True)
 C = TypeVar("C", bound=Component)
+
+MOST_CELLS = 100_000
 
 
 @dataclass(frozen=True)
@@ -58,12 +61,18 @@ def choices(entry: object, kind: type[C], folder: Path) -> list[Choice[C]]:
         adapted = adapt(entry, kind)
         return [Choice(adapted.title if isinstance(adapted, Adapter) else spell(adapted), adapted)]
     options = {"name": entry} if isinstance(entry, str) else dict(entry)
+    if kind is Loader and "name" not in options and isinstance(options.get("path"), str | Path):
+        options = dataset_entry(str((folder / Path(options.pop("path")).expanduser()).resolve()), options)
     if not isinstance(call := options.pop("name", None), str):
         raise InputError(f"the entry {entry} needs a name")
     name, called_with = parse_call(call)
     options |= called_with
     cls = step_class(name) if kind is Component else catalogue().find([kind.kind], name).component
     label, search = options.pop("label", None), _search(options.pop("search", None), name)
+    if search and kind not in (Component, Classifier):
+        raise InputError(f"only classifiers and methods can have a search, and {name} is a {kind.kind}")
+    if search and (both := [option for option in search.over if option in options]):
+        raise InputError(f"{name}: option {both[0]!r} is both set and searched; remove one")
     varied = [option for option, value in options.items() if _varies(cls, option, value)]
     made = []
     for chosen in _expand(options, varied, name):
@@ -87,6 +96,7 @@ def chains(entry: object, folder: Path) -> list[Chain]:
     options: list[list[Any]] = [
         choices(step, Component, folder) for step in steps if step not in (PLAIN, {"name": PLAIN})
     ]
+    _check_count(prod(map(len, options)), "a chain")
     made = []
     for chosen in product(*options):
         if wrong := [step.label for step in chosen if not isinstance(step.component, Step)]:
@@ -134,6 +144,7 @@ def _search(given: object, name: str) -> Search | None:
     search = Search.parse(given, f"the search of {name}")
     if not all(search.over.values()):
         raise InputError(f"the search of {name} has an option with no values to try")
+    _check_count(prod(map(len, search.over.values())), f"the search of {name}")
     for metric in (search.accuracy, search.fairness):
         catalogue().find(["metric"], metric)
     return search
@@ -149,5 +160,11 @@ def _varies(cls: type[Component], option: str, value: object) -> bool:
 def _expand(options: dict[str, Any], varied: list[str], name: str) -> Iterator[dict[str, Any]]:
     if empty := [option for option in varied if not options[option]]:
         raise InputError(f"{name}: option {empty[0]!r} has an empty list of values")
+    _check_count(prod(len(options[option]) for option in varied), name)
     for values in product(*(options[option] for option in varied)):
         yield options | dict(zip(varied, values, strict=True))
+
+
+def _check_count(count: int, what: str) -> None:
+    if count > MOST_CELLS:
+        raise InputError(f"{what} has {count:,} combinations of options, and the limit is {MOST_CELLS:,}")

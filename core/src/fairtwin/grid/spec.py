@@ -9,19 +9,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from fairtwin.components import Analysis, Classifier, Component, Encoder, Loader, Metric, Options, Preset
 from fairtwin.errors import InputError, existing_file
-from fairtwin.grid.entries import Chain, Choice, chains, choices
-from fairtwin.method import PLAIN
+from fairtwin.grid.entries import MOST_CELLS, Chain, Choice, chains, choices
+from fairtwin.method import PLAIN, split_outside_brackets
 from fairtwin.plugins import catalogue, create
 
 C = TypeVar("C", bound=Component)
 Labelled = TypeVar("Labelled", Chain, Choice[Any])
 
 DEFAULT_METHODS = ("reweigh", "smote", "nn", "stargan", "reduction", "auto")
-MOST_CELLS = 100_000
 
 
 class Protocol(Options):
@@ -37,6 +36,13 @@ class Protocol(Options):
     examples: bool = Field(False, description="let the run folder hold individuals' rows or faces")
     time_limit: float | None = Field(None, gt=0, description="the seconds after which a cell has failed")
 
+    @field_validator("test_size")
+    @classmethod
+    def _share_or_count(cls, size: float) -> float:
+        if size >= 1 and not size.is_integer():
+            raise ValueError("it must be a share below 1, or a whole number of rows")
+        return size
+
 
 class GridFile(Protocol):
     """A grid as users write it. An entry is a name, or a table with a name and options."""
@@ -47,6 +53,15 @@ class GridFile(Protocol):
     encoder: Any = Field(None, description="by default, table for tables and pixels for images")
     metrics: tuple[Any, ...] = Field((), description="options for some metrics; every installed one is measured")
     analyses: tuple[Any, ...] | None = Field(None, description="by default, the twin audit")
+
+    @field_validator("datasets", "methods", "classifiers", "metrics", "analyses", mode="before")
+    @classmethod
+    def _listed(cls, given: object) -> object:
+        """One entry stands for a list of one, and a text may hold several with commas between."""
+        if given is None:
+            return None
+        entries = given if isinstance(given, list | tuple) else [given]
+        return [one for e in entries for one in (split_outside_brackets(e, ",") if isinstance(e, str) else [e])]
 
 
 @dataclass(frozen=True)
