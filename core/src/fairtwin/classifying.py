@@ -8,20 +8,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse, special
+from sklearn import config_context
 from sklearn.dummy import DummyClassifier
-from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
+from fairtwin.adapters import EstimatorClassifier
 from fairtwin.components import Classifier, Encoding
 from fairtwin.context import Context, check_suits
 from fairtwin.data.arrays import Matrix
 from fairtwin.data.dataset import Dataset
 from fairtwin.data.features import Features
 from fairtwin.data.groups import Groups
-from fairtwin.data.splits import split
-from fairtwin.errors import InputError, Unsuited
+from fairtwin.errors import InputError, Unsuited, did_you_mean
+from fairtwin.holding_out import holding_out, last_step
 from fairtwin.models import Model, Prediction
+from fairtwin.own_columns import OwnColumns, OwnColumnsClassifier, reads_columns
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class ClassifierLearner:
         check_suits(classifier, data)
         real = data.real()
         features = _with_protected(real.features, real.groups) if show_protected else real.features
-        encoding = context.encoding(features, frames=classifier.capabilities.frames)
+        encoding = _encoding(classifier, features, context)
         takes_sparse = get_tags(classifier.build(0)).input_tags.sparse
         return cls(classifier, Inputs(encoding, takes_sparse, show_protected), context.of(classifier))
 
@@ -82,39 +84,43 @@ class ClassifierLearner:
         if not data.weights.all():
             data = data.take(data.weights > 0)
         estimator = self.classifier.build(seed) if np.ptp(data.labels) else DummyClassifier()
-        last, prefix = _last_step(estimator)
+        _recode_class_weights(estimator, data.classes)
+        last, prefix = last_step(estimator)
         if not (self.classifier.capabilities.weights and has_fit_parameter(last, "sample_weight")):
             data = data.resampled(seed)
-        arguments = {}
-        if _stops_early(last, data) and np.bincount(data.origin.source).max() > 1:
-            # Its own split would put a row on one side and that row's twin or copy on the other.
-            if not prefix and has_fit_parameter(last, "X_val"):
-                data, held = split(data, last.validation_fraction or 0.1, seed)
-                arguments = {"X_val": self.inputs.of(held.features, held.groups), "y_val": held.labels}
-                arguments["sample_weight_val"] = held.weights
-                last.set_params(early_stopping=True)
-            else:
-                last.set_params(
-                    **{"early_stopping": False} if hasattr(last, "early_stopping") else {"n_iter_no_change": None}
-                )
-        if data.is_weighted:
-            arguments[f"{prefix}sample_weight"] = data.weights
-        estimator.fit(self.inputs.of(data.features, data.groups), data.labels, **arguments)
+        # With the caller's metadata routing on, a pipeline would refuse arguments that are addressed to a step.
+        with (
+            config_context(enable_metadata_routing=False),
+            holding_out(estimator, data, self._encode, seed) as (data, arguments),
+        ):
+            if data.is_weighted:
+                arguments[f"{prefix}sample_weight"] = data.weights
+            estimator.fit(self._encode(data), data.labels, **arguments)
         return ClassifierModel(self.inputs, estimator, len(data.classes), not self.classifier.predicts_likeliest)
 
-
-def _last_step(estimator: Any) -> tuple[Any, str]:
-    """The estimator that does the classifying, and the prefix of its parameters in a pipeline."""
-    if not isinstance(estimator, Pipeline):
-        return estimator, ""
-    name, step = estimator.steps[-1]
-    last, prefix = _last_step(step)
-    return last, f"{name}__{prefix}"
+    def _encode(self, data: Dataset) -> Matrix:
+        return self.inputs.of(data.features, data.groups)
 
 
-def _stops_early(estimator: Any, data: Dataset) -> bool:
-    setting = getattr(estimator, "early_stopping", getattr(estimator, "n_iter_no_change", None))
-    return len(data) > 10_000 if setting == "auto" else bool(setting)
+def _encoding(classifier: Classifier, features: Features, context: Context) -> Encoding:
+    if isinstance(classifier, OwnColumnsClassifier):
+        columns: OwnColumns = classifier.columns
+        return columns
+    if isinstance(classifier, EstimatorClassifier) and isinstance(features, pd.DataFrame) and context.encoder is None:
+        texts = {name: object for name, column in features.items() if column.dtype == "category"}
+        if reads_columns(classifier.wrapped):
+            return OwnColumns.of(features, features.astype(texts))
+    return context.encoding(features, frames=classifier.capabilities.frames)
+
+
+def _recode_class_weights(estimator: Any, classes: tuple[Any, ...]) -> None:
+    """The estimator is shown each label's place in `classes`, while its `class_weight` names the labels themselves."""
+    places = {label: place for place, label in enumerate(classes)}
+    for name, weights in estimator.get_params().items():
+        if name.endswith("class_weight") and isinstance(weights, dict):
+            if unknown := [label for label in weights if label not in places]:
+                raise InputError(f"{name} names {unknown[0]!r}, which is no label; {did_you_mean(unknown[0], classes)}")
+            estimator.set_params(**{name: {places[label]: weight for label, weight in weights.items()}})
 
 
 def _with_protected(features: Features, groups: Groups | None) -> pd.DataFrame:

@@ -91,6 +91,11 @@ class Component(Options):
     stored_types: ClassVar[tuple[str, ...]] = ()
     """The full names of the classes in its fitted state. A stored model may hold no others."""
 
+    @property
+    def needs_positive(self) -> bool:
+        """Whether, with these options, its result depends on which of two labels is the favourable one."""
+        return False
+
 
 class Roles(Options):
     """What each column of a table is for."""

@@ -1,9 +1,12 @@
 """Writes files so that a reader sees the old content or the new, never a part."""
 
+import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from fairtwin.errors import InputError
 
 
 @contextmanager
@@ -20,3 +23,24 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_atomically(path: Path, content: str | bytes) -> None:
     with replacing(path) as draft:
         draft.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def check_output(path: Path, force: bool, how_to_force: str, inputs: Iterable[Path] = ()) -> None:
+    """Refuse, before any work is done, a file that cannot be written or that would replace something unasked."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; give the name of a file to write")
+    if path.exists():
+        if any(given.exists() and path.samefile(given) for given in inputs):
+            raise InputError(f"{path} is an input, and is never written over; give another name")
+        if not path.is_file():
+            raise InputError(f"{path} is not an ordinary file; give the name of a file to write")
+        if not force:
+            raise InputError(f"{path} exists; give another name, or replace it with {how_to_force}")
+    check_writable(path)
+
+
+def check_writable(path: Path) -> None:
+    """Folders that do not exist yet can be made, so the nearest one that does decides."""
+    nearest = next(folder for folder in path.absolute().parents if folder.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+        raise InputError(f"cannot write {path}: {nearest} is not a folder that you may write to")

@@ -1,0 +1,119 @@
+"""Any metric as a scikit-learn scorer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.metadata_routing import MetadataRequest
+
+from fairtwin.components import Metric, Roles
+from fairtwin.data.dataset import Dataset
+from fairtwin.errors import InputError, did_you_mean
+from fairtwin.estimators.base import MethodEstimator, parse_component
+from fairtwin.estimators.frames import as_frame, as_labels, as_weights
+from fairtwin.estimators.sample import NAME, column_names, flags_as_parameters, unused_name, with_groups
+from fairtwin.models import ABSTAIN
+from fairtwin.outcome import Outcome
+from fairtwin.tables import understand
+
+
+def fairness_scorer(metric: Any = "eo_gap", protected: Any = None, *, positive: Any = None) -> FairnessScorer:
+    """A scorer for any classifier, from a metric's name. Higher is better, so a gap comes negated.
+
+    The groups are the routed `sensitive_features`, or the `protected` columns of X, or those that the `FairClassifier`
+    or `Augmenter` in the model names. `positive` is needed only if it is not obvious and the metric depends on it.
+
+    >>> from sklearn.dummy import DummyClassifier
+    >>> X, y = pd.DataFrame({"sex": list("ffmm")}), [0, 1, 0, 1]
+    >>> fairness_scorer("acceptance_ratio", "sex")(DummyClassifier(strategy="constant", constant=1).fit(X, y), X, y)
+    1.0
+    """
+    return FairnessScorer(parse_component(metric, Metric), protected, positive)
+
+
+@dataclass(frozen=True)
+class FairnessScorer:
+    metric: Metric
+    protected: Any
+    positive: Any
+
+    def __call__(
+        self, estimator: Any, X: Any, y: Any, *, sample_weight: Any = None, sensitive_features: Any = None
+    ) -> float:
+        estimator = getattr(estimator, "best_estimator_", estimator)
+        own = next((p for p in (estimator, *estimator.get_params().values()) if isinstance(p, MethodEstimator)), None)
+        frame = as_frame(X)
+        labels, weights = as_labels(y, len(frame)), as_weights(sample_weight, len(frame))
+        data, rows = self._grouped(frame, X, sensitive_features, own)
+        passed = sensitive_features is not None and getattr(own, "needs_groups_", False)
+        arguments = {"sensitive_features": sensitive_features} if passed else {}
+
+        # A test fold may hold a class that training lacked.
+        classes = pd.Index([*estimator.classes_, *labels.unique()], dtype=object).unique()
+        probabilities = None
+        if hasattr(estimator, "predict_proba"):
+            known = np.nan_to_num(np.asarray(estimator.predict_proba(X, **arguments))[rows])
+            probabilities = np.pad(known, [(0, 0), (0, len(classes) - known.shape[1])])
+        predicted = classes.get_indexer(pd.Index(estimator.predict(X, **arguments), dtype=object))[rows]
+        truth = classes.get_indexer(labels.astype(object))[rows]
+        outcome = Outcome(truth, predicted, probabilities, data.groups, weights[rows], len(classes))
+        positive = getattr(own, "positive", None) if self.positive is None else self.positive
+        value = self._measure(outcome, classes, positive, "y" if labels.name is None else str(labels.name))
+        return value if self.metric.higher_is_better else -value
+
+    def get_metadata_routing(self) -> Any:
+        request = MetadataRequest(owner=type(self).__name__)
+        for name in ("sensitive_features", "sample_weight"):
+            request.score.add_request(param=name, alias=True)
+        return request
+
+    def _accept_sample_weight(self) -> bool:
+        """Without routing, a search with several scorers asks each of them this."""
+        return True
+
+    def _grouped(self, frame: pd.DataFrame, X: Any, groups: Any, own: Any) -> tuple[Dataset, Any]:
+        """The groups of the rows that have one, and the places of those rows."""
+        protected = getattr(own, "protected", None) if self.protected is None and groups is None else self.protected
+        coded = column_names(getattr(own, "categorical", None), X, list(frame.columns))
+        frame, named = with_groups(frame, X, protected, groups)
+        # The labels have no say in the groups, and a fold with one class must not be refused.
+        frame = frame.assign(**{(target := unused_name("y", frame)): np.arange(len(frame)) % 2})
+        roles = Roles(target=target, protected=tuple(named), categorical=tuple(c for c in coded if c in frame))
+        with flags_as_parameters():
+            data = understand(frame, roles, NAME, features=False)
+        assert data.about.recipe is not None
+        return data, data.about.recipe.rows(frame)
+
+    def _measure(self, outcome: Outcome, classes: pd.Index, positive: Any, target: str) -> float:
+        if len(classes) != 2:
+            return float(self.metric.measure(outcome))
+        values = [float(self.metric.measure(one)) for one in (_swapped(outcome), outcome)]
+        if (positive := _obvious(classes, target) if positive is None else positive) is not None:
+            if positive not in classes:
+                raise InputError(f"positive is {positive!r}, which is no label; {did_you_mean(positive, classes)}")
+            return values[classes.get_loc(positive)]
+        if not np.isclose(*values, equal_nan=True):
+            choice = " or ".join(map(repr, classes))
+            raise InputError(f"{self.metric.name} depends on the favourable label; give it with positive=: {choice}")
+        return values[1]
+
+
+def _swapped(outcome: Outcome) -> Outcome:
+    """With the first of the two classes as the favourable one."""
+    return replace(
+        outcome,
+        labels=1 - outcome.labels,
+        predicted=np.where(outcome.predicted == ABSTAIN, ABSTAIN, 1 - outcome.predicted),
+        probabilities=None if outcome.probabilities is None else outcome.probabilities[:, ::-1],
+    )
+
+
+def _obvious(classes: pd.Index, target: str) -> Any:
+    """The favourable one of two classes, if it is beyond doubt."""
+    frame = pd.DataFrame({target: classes.tolist(), f"{target} group": ["a", "b"]})
+    data = understand(frame, Roles(target=target, protected=(f"{target} group",)), features=False, need_positive=False)
+    assert data.about.recipe is not None
+    return classes[data.labels.argmax()] if data.about.recipe.positive_known else None
