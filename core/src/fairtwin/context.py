@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import cloudpickle
 import numpy as np
 
 from fairtwin.cache import Cache, MemoryCache
@@ -16,8 +16,9 @@ from fairtwin.data.dataset import Dataset
 from fairtwin.data.features import Features
 from fairtwin.data.images import Images
 from fairtwin.errors import InputError, Unsuited
-from fairtwin.keys import code_key, derive_seed, digest
+from fairtwin.keys import code_key, derive_seed, digest, value_key
 from fairtwin.plugins import catalogue, create
+from fairtwin.sources import stamp
 
 T = TypeVar("T")
 C = TypeVar("C", bound=Component)
@@ -36,8 +37,10 @@ class Context:
     encoder: Encoder | None = None
     """The grid's encoder, if it names one."""
     stage: str = ""
-    reached: dict[tuple[str, str], str] = field(default_factory=dict)
-    """The code of each component that was asked for by name, on which cached work also depends."""
+    reached: set[tuple[str, str]] = field(default_factory=set)
+    """The kind and name of each component that was asked for, on whose code, or absence, cached work also depends."""
+    heard: list[warnings.WarningMessage] = field(default_factory=list)
+    """Where a grid records warnings, so that work that comes from the cache can give them again."""
 
     @property
     def seed(self) -> int:
@@ -50,9 +53,8 @@ class Context:
 
     def component(self, kind: type[C], name: str, **options: Any) -> C:
         """Another plugin's component, by name."""
-        made = create(kind, name, options)
-        self.reached[kind.kind, name] = code_key(type(made))
-        return made
+        self.reached.add((kind.kind, name))
+        return create(kind, name, options)
 
     def generate(self, generator: Generator | str, data: Dataset) -> Dataset:
         """Run a generator as a step of a chain, or take its output from the cache."""
@@ -83,47 +85,60 @@ class Context:
         return data if component.capabilities.weights else data.resampled(self.seed)
 
     def remember(self, key: object, work: Callable[[Context], T]) -> T:
-        """The result of `work`, done once for this key, seed and device. The key's `repr` names all other inputs."""
-        name = self._name(key)
+        """The result of `work`, done once for this key, seed and device. The key holds all its other inputs."""
         if (found := self.recall(key)) is None:
-            with self.cache.lock(name):
+            with self.cache.lock(self.name(key)):
                 if (found := self.recall(key)) is None:
-                    inner = replace(self, reached={})
+                    inner, before = replace(self, reached=set()), len(self.heard)
                     try:
                         found = work(inner)
                     finally:
                         self.reached.update(inner.reached)
-                    self.keep(key, found, inner.reached)
+                    self.keep(key, found, inner.reached, self.heard[before:])
         return cast(T, found)
 
     def recall(self, key: object) -> Any:
         """What was kept under this key, or None if nothing was or a plugin that it reached has changed since."""
-        value, reached = self.cache.get(self._name(key)) or (None, {})
-        if any(_code_now(kind, name) != code for (kind, name), code in reached.items()):
+        value, reached, warned = self.cache.get(self.name(key)) or (None, {}, ())
+        if any(_code_now(*place) != code for place, code in reached.items()):
             return None
         self.reached.update(reached)
+        for message in warned:
+            warnings.warn(message, stacklevel=2)
         return value
 
-    def keep(self, key: object, value: object, reached: dict[tuple[str, str], str]) -> None:
-        self.cache.put(self._name(key), (value, reached))
+    def keep(
+        self,
+        key: object,
+        value: object,
+        reached: Iterable[tuple[str, str]],
+        heard: Iterable[warnings.WarningMessage] = (),
+    ) -> None:
+        codes = {place: _code_now(*place) for place in reached}
+        self.cache.put(self.name(key), (value, codes, user_warnings(heard)))
 
     def workspace(self, key: object) -> Path:
         """A folder for this work's files, such as checkpoints. In a grid it outlives a killed run."""
-        return self.cache.workspace(self._name(key))
+        return self.cache.workspace(self.name(key))
 
-    def _name(self, key: object) -> str:
-        return digest(key, self.seed, self.device)
+    def name(self, key: object) -> str:
+        """The cache's name for the work with this key."""
+        return digest(value_key(key), self.seed, self.device)
 
 
 def component_key(component: Component, ignore: set[str] | None = None) -> str:
-    """Changes whenever a component's options or code do."""
-    options = [
-        # An object's repr need not be its whole value: scikit-learn cuts long ones short.
-        (name, value if isinstance(value, str | int | float | tuple | None) else digest(cloudpickle.dumps(value)))
-        for name, value in component
-        if name not in (ignore or ())
-    ]
-    return digest(component.kind, component.name, options, code_key(type(component)))
+    """Changes whenever a component's options or code do, or a file that one of its options names."""
+    options = [(name, value) for name, value in component if name not in (ignore or ())]
+    values = [one for _, value in options for one in (value if isinstance(value, tuple | list) else [value])]
+    paths = [value for value in values if isinstance(value, Path)]
+    files = [(file.name, stamp(file)) for path in paths for file in (sorted(path.glob("*")) or [path])]
+    return value_key((type(component), component.name, options, files))
+
+
+def user_warnings(heard: Iterable[warnings.WarningMessage]) -> tuple[str, ...]:
+    """The first line of each distinct warning that is meant for users."""
+    lines = (str(one.message).strip().partition("\n")[0] for one in heard if issubclass(one.category, UserWarning))
+    return tuple(dict.fromkeys(lines))
 
 
 def check_suits(component: Component, data: Dataset) -> None:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from fairtwin import hookspecs
 from fairtwin.components import Component
-from fairtwin.keys import library_versions
+from fairtwin.sources import library_versions
 from fairtwin_registry import Catalogue, Entry, Failure, Plugin, discover
 
 C = TypeVar("C", bound=Component)
@@ -48,7 +48,7 @@ def create(kind: type[C], name: str, options: Mapping[str, Any] | None = None) -
 
 def installed_versions() -> dict[str, str]:
     """The version of core, of each plugin, and of each library that they require."""
-    versions = {"fairtwin-core": metadata.version("fairtwin-core")}
+    versions = {"fairtwin-core": metadata.version("fairtwin-core"), **library_versions("fairtwin-core")}
     for plugin in {entry.plugin for entry in catalogue().entries} - {LOCAL}:
         versions |= {plugin.package: plugin.version, **library_versions(plugin.package)}
     return dict(sorted(versions.items()))

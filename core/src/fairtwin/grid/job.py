@@ -13,15 +13,16 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from fairtwin.cache import Cache
-from fairtwin.components import Analysis, Classifier, Encoder
-from fairtwin.context import Context, check_suits, component_key
+from fairtwin.components import Analysis, Classifier, Component, Encoder
+from fairtwin.context import Context, check_suits, component_key, user_warnings
 from fairtwin.data.dataset import Dataset
 from fairtwin.data.splits import split
 from fairtwin.errors import InputError, Unsuited
 from fairtwin.grid.entries import Chain, Choice
 from fairtwin.grid.spec import Protocol
-from fairtwin.keys import derive_seed, package_key
+from fairtwin.keys import derive_seed, digest
 from fairtwin.models import ABSTAIN, Prediction
+from fairtwin.sources import CORE, package_key
 
 if TYPE_CHECKING:
     from fairtwin.grid.trial import Trial
@@ -44,7 +45,7 @@ class Finding:
     prediction: Prediction | None = None
     notes: tuple[str, ...] = ()
     outputs: dict[str, pd.DataFrame | bytes] = field(default_factory=dict)
-    reached: dict[tuple[str, str], str] = field(default_factory=dict)
+    reached: frozenset[tuple[str, str]] = frozenset()
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,17 +60,21 @@ class Job:
     analysis: Analysis | None = None
 
     @cached_property
-    def key(self) -> object:
+    def key(self) -> str:
         """Everything that the finding depends on, beyond the context's seed and device. Labels are no part of it."""
         fitted = [(component_key(one.component), one.search) for one in (*self.chain.steps, self.classifier)]
         others = [one and component_key(one) for one in (self.encoder, self.analysis)]
         settings = (self.protocol.test_size, self.protocol.show_protected, self.analysis and self.protocol.examples)
-        return ("job", self.data_key, fitted, others, settings, package_key("fairtwin"))
+        return digest("job", self.data_key, fitted, others, settings, package_key(CORE))
+
+    @property
+    def components(self) -> list[Component]:
+        given = (*self.chain.method.steps, self.classifier.component, self.encoder, self.analysis)
+        return [component for component in given if component is not None]
 
     @property
     def uses_gpu(self) -> bool:
-        parts = (*self.chain.method.steps, self.classifier.component, *filter(None, (self.encoder, self.analysis)))
-        return self.device != "cpu" and any(part.capabilities.gpu for part in parts)
+        return self.device != "cpu" and any(part.capabilities.gpu for part in self.components)
 
     def context(self, cache: Cache) -> Context:
         return Context(derive_seed(self.protocol.seed, self.cell.repeat), self.device, cache, self.encoder)
@@ -83,22 +88,22 @@ class Job:
             from fairtwin.grid.trial import Trial
 
             with threadpool_limits(1), warnings.catch_warnings(record=True) as caught:
-                start = time.perf_counter()
+                warnings.simplefilter("always", UserWarning)
+                context, start = replace(context, heard=caught), time.perf_counter()
                 parts = outer_split(data, self.protocol, self.cell.repeat)
                 trial = Trial(
                     *parts, self.chain.method, self.classifier.component, context, self.protocol.show_protected
                 )
                 trial.check_suits()
                 finding = self._find(trial.searched(self.classifier, self.chain.steps))
-            warned = [str(w.message).strip().partition("\n")[0] for w in caught if issubclass(w.category, UserWarning)]
-            finding = replace(finding, notes=tuple(dict.fromkeys([*finding.notes, *warned])))
+            finding = replace(finding, notes=tuple(dict.fromkeys([*finding.notes, *user_warnings(caught)])))
         except Unsuited as error:
             finding = Finding("skipped", str(error))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             finding = Finding(
                 "failed", str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
             )
-        return replace(finding, seconds=time.perf_counter() - start, reached=context.reached)
+        return replace(finding, seconds=time.perf_counter() - start, reached=frozenset(context.reached))
 
     def _find(self, trial: Trial) -> Finding:
         if self.analysis:

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import re
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from pathlib import Path
 
-from joblib import cpu_count
 from pydantic import Field, field_validator
 
+from fairtwin import sources
 from fairtwin.cache import DiskCache
 from fairtwin.components import Options
 from fairtwin.data.dataset import Dataset
+from fairtwin.errors import InputError
 from fairtwin.grid.gather import Gatherer
 from fairtwin.grid.job import Cell, Job, outer_split
 from fairtwin.grid.pool import Findings, run_here, run_in_workers
@@ -31,6 +30,7 @@ class Machines(Options):
     """Where a grid runs. Only the device can change its results."""
 
     jobs: int | None = Field(None, ge=0, description="worker processes; by default one a core; 0 runs in this process")
+    scheduler: str | None = Field(None, min_length=1, description="the address of a Dask scheduler")
     device: str = Field("auto", description="auto, cpu, cuda or cuda:N")
     cache: bool = Field(True, description="keep finished work on disk, and reuse it")
 
@@ -52,6 +52,9 @@ class Run:
 
     @classmethod
     def of(cls, grid: Grid, machines: Machines) -> Run:
+        if machines.scheduler and machines.jobs is not None:
+            raise InputError("give jobs or a scheduler, not both: a cluster does a cell for each thread of its workers")
+        sources.refresh()
         datasets = {choice.label: choice.component.load() for choice in grid.datasets}
         for data in datasets.values():
             outer_split(data, grid.protocol, 0)
@@ -65,7 +68,7 @@ class Run:
 
     @cached_property
     def jobs(self) -> list[Job]:
-        """The cells, then the analyses. Neighbours differ in their repeat, so they seldom wait for the same stage."""
+        """The cells, then the analyses."""
         grid = self.grid
         every = product(self.datasets, grid.classifiers, grid.methods, range(grid.protocol.repeats), [None])
         analyses = [choice.component for choice in grid.analyses]
@@ -73,7 +76,7 @@ class Run:
         return [
             Job(
                 Cell(name, chain.label, classifier.label, repeat),
-                self.datasets[name].fingerprint,
+                self._data_keys[name],
                 chain,
                 classifier,
                 grid.encoder.component if grid.encoder else None,
@@ -87,34 +90,43 @@ class Run:
     def execute(self, progress: Progress = lambda job: None) -> Results:
         """Each finding is kept as soon as it is in, so a run that is stopped carries on where it was."""
         gatherer = Gatherer(self.grid, self.datasets)
-        with self._cache() as cache:
+        with DiskCache.for_run(self.machines.cache) as cache:
+            contexts = {job: job.context(cache) for job in self.jobs}
             pending = []
-            for job in self.jobs:
-                if finding := job.context(cache).recall(job.key):
+            for job, context in contexts.items():
+                if finding := context.recall(job.key):
+                    cache.hold(context.name(job.key))
                     gatherer.add(job, finding)
                     progress(job)
                 else:
                     pending.append(job)
-            if pending:
-                with closing(self._findings(pending, cache)) as findings:
-                    for job, finding in findings:
-                        if finding.status != "failed":
-                            job.context(cache).keep(job.key, finding, finding.reached)
-                        gatherer.add(job, finding)
-                        progress(job)
-        return gatherer.results(self.identity)
+            with closing(self._findings(pending, cache)) as findings:
+                for job, finding in findings:
+                    # A worker that started after an edit has run other code than the key names.
+                    if finding.status != "failed" and not sources.edited():
+                        cache.hold(contexts[job].name(job.key))
+                        contexts[job].keep(job.key, finding, finding.reached)
+                    gatherer.add(job, finding)
+                    progress(job)
+            results = gatherer.results(self.identity)
+            for job in self.jobs:
+                cache.release(contexts[job].name(job.key))
+            cache.trim()
+        return results
+
+    @cached_property
+    def _data_keys(self) -> dict[str, str]:
+        return {name: digest(data.fingerprint, data.about.target) for name, data in self.datasets.items()}
 
     def _findings(self, jobs: list[Job], cache: DiskCache) -> Findings:
-        datasets = {data.fingerprint: data for data in self.datasets.values()}
-        if self.machines.jobs == 0 and self.grid.protocol.time_limit is None:
+        machines, datasets = self.machines, {self._data_keys[name]: data for name, data in self.datasets.items()}
+        if not jobs or (machines.jobs == 0 and self.grid.protocol.time_limit is None):
             return run_here(jobs, datasets, cache)
-        count = cpu_count() if self.machines.jobs is None else max(self.machines.jobs, 1)
-        return run_in_workers(jobs, datasets, cache, min(count, len(jobs)))
+        if machines.scheduler:
+            from fairtwin.grid.cluster import run_on_cluster
 
-    @contextmanager
-    def _cache(self) -> Iterator[DiskCache]:
-        if self.machines.cache:
-            yield DiskCache.open()
-        else:
-            with tempfile.TemporaryDirectory(prefix="fairtwin-") as scratch:
-                yield DiskCache.open(Path(scratch))
+            return run_on_cluster(jobs, datasets, machines.scheduler, machines.cache)
+        from joblib import cpu_count  # which knows of containers' and batch systems' limits
+
+        count = cpu_count() if machines.jobs is None else max(machines.jobs, 1)
+        return run_in_workers(jobs, datasets, cache, min(count, len(jobs)))

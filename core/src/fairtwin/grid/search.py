@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
 from typing import Any, TypeVar
 
@@ -36,12 +36,13 @@ class Search(Options):
         return [component.parse({**dict(component), **choice}, component.name) for choice in choices]
 
     def choose(
-        self, component: C, prepare: Callable[[C], tuple[Learner, Dataset]], context: Context
+        self, component: C, data: Dataset, prepare: Callable[[C], tuple[Learner, Dataset]], context: Context
     ) -> tuple[C, pd.DataFrame]:
         """The best candidate, and every candidate's scores. `prepare` gives a candidate's learner and training set."""
         metrics = [context.component(Metric, name) for name in (self.accuracy, self.fairness)]
         candidates = self.candidates(component)
-        scores = np.array([self._score(*prepare(candidate), metrics, context.seed) for candidate in candidates])
+        held = self._held_out(data, context.seed)
+        scores = np.array([_score(*prepare(candidate), data, held, metrics) for candidate in candidates])
         losses = np.nan_to_num(scores * [-1 if metric.higher_is_better else 1 for metric in metrics], nan=np.inf)
         kept = np.argsort(losses[:, 0], kind="stable")[: self.keep]
         best = kept[losses[kept, 1].argmin()]
@@ -56,16 +57,21 @@ class Search(Options):
         )
         return candidates[best], table
 
-    def _score(self, learner: Learner, data: Dataset, metrics: Sequence[Metric], seed: int) -> list[float]:
-        """The metrics of all held-out predictions together, since a gap on one small fold is mostly noise."""
-        rows, predictions = [], []
-        for fitted, held in self._parts(data, seed):
-            if held.any():
-                part = data.take(held)
-                predictions.append(learner.fit(data.take(fitted)).predict(part.features, part.groups))
-                rows.append(np.flatnonzero(held))
-        outcome = Outcome.of(data.take(np.concatenate(rows)), Prediction.joined(predictions))
-        return [float(metric.measure(outcome)) for metric in metrics]
+    def _held_out(self, data: Dataset, seed: int) -> list[Mask]:
+        """Chosen before any generator has added, dropped or reweighed rows, so that all candidates face the same."""
+        parts = folds(data, self.folds, seed) if self.folds > 1 else [masks(data, self.validation, seed)]
+        return [held for _, held in parts if held.any()]
 
-    def _parts(self, data: Dataset, seed: int) -> Iterator[tuple[Mask, Mask]]:
-        return folds(data, self.folds, seed) if self.folds > 1 else iter([masks(data, self.validation, seed)])
+
+def _score(
+    learner: Learner, augmented: Dataset, data: Dataset, folds: Sequence[Mask], metrics: Sequence[Metric]
+) -> list[float]:
+    """The metrics of all held-out predictions together, since a gap on one small fold is mostly noise."""
+    predictions = []
+    for held in folds:
+        part = data.take(held)
+        tainted = np.isin(augmented.origin.parents, part.origin.source).any(axis=1)
+        predictions.append(learner.fit(augmented.take(~tainted)).predict(part.features, part.groups))
+    rows = np.concatenate([np.flatnonzero(held) for held in folds])
+    outcome = Outcome.of(data.take(rows), Prediction.joined(predictions))
+    return [float(metric.measure(outcome)) for metric in metrics]

@@ -13,10 +13,10 @@ from fairtwin.components import Classifier, Component
 from fairtwin.context import Context, check_suits, component_key
 from fairtwin.data.dataset import Dataset
 from fairtwin.grid.entries import Choice
-from fairtwin.keys import package_key
-from fairtwin.learning import augment, train, wrap
+from fairtwin.learning import augment, wrap
 from fairtwin.method import Method
 from fairtwin.models import Learner, Model
+from fairtwin.sources import CORE, package_key
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,8 @@ class Trial:
 
     @cached_property
     def model(self) -> Model:
-        return train(self.train, self.method, self.classifier, self.context, self.show_protected)
+        learner, augmented = self._prepared()
+        return learner.fit(augmented)
 
     @property
     def plain(self) -> Trial:
@@ -71,11 +72,11 @@ class Trial:
 
         def choose(context: Context) -> tuple[Component, pd.DataFrame]:
             inner = replace(short, context=context)
-            return search.choose(choice.component, lambda one: inner._with(place, one)._prepared(), context)
+            return search.choose(choice.component, self.train, lambda one: inner._with(place, one)._prepared(), context)
 
         parts = [*short.method.steps, self.classifier, *([self.context.encoder] if self.context.encoder else [])]
         key = ("search", list(map(component_key, parts)), place, search, self.train.fingerprint, self.show_protected)
-        best, scores = self.context.remember((*key, package_key("fairtwin")), choose)
+        best, scores = self.context.remember((*key, package_key(CORE)), choose)
         return replace(self._with(place, best), searches=(*self.searches, scores))
 
     def _with(self, place: int | None, component: Any) -> Trial:

@@ -1,7 +1,7 @@
 """A process that does jobs one at a time, so that a crash or a time limit costs only the job at hand.
 
 It is a plain subprocess, because those can be killed singly, need no `__main__` guard in the user's script, and can be
-started from a Dask worker.
+started from a Dask worker. Jobs, data and findings pass through this end as bytes, so it imports no plugin.
 """
 
 from __future__ import annotations
@@ -9,21 +9,24 @@ from __future__ import annotations
 import os
 import pickle
 import queue
+import signal
 import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any
 
-import cloudpickle
-
 from fairtwin.cache import DiskCache
-from fairtwin.data.dataset import Dataset
-from fairtwin.grid.job import Finding, Job
-from fairtwin.plugins import LOCAL, catalogue, register
 
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(
+    (f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR")), "1"
+) | {"VECLIB_MAXIMUM_THREADS": "1"}
+WATCH_SECONDS = 0.05
+
+Answer = bytes | tuple[str, float]
+"""A pickled finding; or why there is none, and after how many seconds."""
 
 
 class Worker:
@@ -34,71 +37,87 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._data_key: str | None = None
 
-    def run(self, job: Job, data: Dataset) -> Finding:
+    def run(
+        self, request: bytes, data_key: str, data: bytes, limit: float | None, is_abandoned: Callable[[], bool]
+    ) -> Answer:
+        """Do a job of `packing.pack` on a pickled dataset. The process is killed as soon as `is_abandoned()`."""
+        if self._process is None or self._process.poll() is not None:
+            self.stop()
+            self._process = _launch()
+        process, done, start = self._process, threading.Event(), float("inf")
+
+        def is_late() -> bool:
+            return limit is not None and time.monotonic() - start >= limit
+
+        def watch() -> None:
+            while not done.wait(WATCH_SECONDS):
+                if is_late() or is_abandoned() or process.poll() is not None:
+                    _kill(process)
+                    return
+
+        watcher = threading.Thread(target=watch, daemon=True)
+        watcher.start()
         try:
-            local = [entry.component for entry in catalogue().entries if entry.plugin == LOCAL]
-            request = cloudpickle.dumps((job, self.cache, local))
-        except Exception as error:
-            return Finding("failed", f"it cannot be sent to a worker: {error}")
-        start, limit = time.monotonic(), job.protocol.time_limit
-        timer = threading.Timer(min(limit or threading.TIMEOUT_MAX, threading.TIMEOUT_MAX), self.kill)
-        timer.daemon = True
-        try:
-            self._start()
+            if data_key != self._data_key:
+                _ask(process, ("data", self.cache, data))
+                self._data_key = data_key
             start = time.monotonic()  # starting a process is no part of the cell's time
-            timer.start()
-            finding: Finding = self._ask((request, None if self._data_key == job.data_key else cloudpickle.dumps(data)))
+            answer: bytes = _ask(process, ("job", request))
+            return answer
         except (EOFError, OSError, pickle.UnpicklingError):
-            seconds, status = time.monotonic() - start, self.stop()
-            late = limit is not None and seconds >= limit
-            cause = f"it passed its time limit of {limit:g} s" if late else f"its worker crashed (status {status})"
-            return Finding(
-                "failed", cause + (", perhaps for lack of memory" if status == -9 and not late else ""), seconds
-            )
+            late, seconds, status = is_late(), max(time.monotonic() - start, 0.0), self.stop(patience=1)
+            if late:
+                return f"it passed its time limit of {limit:g} s", seconds
+            return f"its worker crashed (status {status})" + (", perhaps for lack of memory" * (status == -9)), seconds
         finally:
-            timer.cancel()
-        self._data_key = job.data_key if finding.status != "failed" else None
-        return finding
+            done.set()
+            watcher.join()
+            if is_late():  # it may have been killed just as it answered
+                self.stop()
 
-    def kill(self) -> None:
-        """End the process now. Safe from any thread."""
-        if process := self._process:
-            process.kill()
-
-    def stop(self) -> int | None:
-        """End the process, and give its exit status."""
+    def stop(self, patience: float = 0) -> int | None:
+        """End the process, and give its exit status. With some patience, one that is exiting keeps its own."""
         process, self._process, self._data_key = self._process, None, None
         if process is None:
             return None
         with suppress(OSError), process:
             with suppress(subprocess.TimeoutExpired):
-                process.wait(0.05)  # one that is already exiting keeps its own status
-            process.kill()
-        return process.returncode
+                process.wait(patience)
+            _kill(process)
+        return process.wait()
 
-    def _start(self) -> None:
-        if self._process and self._process.poll() is None:
-            return
-        self.stop()
-        self._process = subprocess.Popen(
-            # -P keeps the current folder off the path, unless it is on the parent's.
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)},
-            process_group=0 if os.name == "posix" else None,  # Ctrl-C is for the parent to handle
-        )
-        assert self._process.stdout
-        pickle.load(self._process.stdout)
 
-    def _ask(self, message: object) -> Any:
-        assert self._process and self._process.stdin and self._process.stdout
-        _send(message, self._process.stdin)
-        return pickle.load(self._process.stdout)
+def python_command(module: str) -> tuple[list[str], dict[str, str]]:
+    """The arguments and environment that run a module as this process would import it."""
+    # -P keeps the current folder off the path, unless it is on this process's.
+    path = os.pathsep.join(entry or "." for entry in sys.path)
+    return [sys.executable, "-P", "-m", module], os.environ | ONE_THREAD | {"PYTHONPATH": path}
+
+
+def _launch() -> subprocess.Popen[bytes]:
+    command, environment = python_command(__name__)
+    group = 0 if os.name == "posix" else None  # Ctrl-C is for the parent to handle
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, process_group=group
+    )
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    """With any processes that a plugin started, which would hold the pipes open."""
+    if os.name == "posix":
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+
+
+def _ask(process: subprocess.Popen[bytes], message: object) -> Any:
+    assert process.stdin and process.stdout
+    _send(message, process.stdin)
+    return pickle.load(process.stdout)
 
 
 def _send(message: object, pipe: IO[bytes]) -> None:
-    pipe.write(cloudpickle.dumps(message))
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
     pipe.flush()
 
 
@@ -107,31 +126,27 @@ def _serve() -> None:
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    inbox: queue.SimpleQueue[tuple[bytes, bytes | None]] = queue.SimpleQueue()
+    sys.stdout = sys.stderr
+    inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     def listen() -> None:
         try:
             while True:
                 inbox.put(pickle.load(requests))
-        finally:
-            os._exit(0)  # the parent has gone, even if by kill -9
+        finally:  # the parent has gone, even if by kill -9
+            if os.name == "posix":
+                os.killpg(0, signal.SIGKILL)
+            os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
     import fairtwin.grid.trial  # noqa: F401
+    from fairtwin.grid.packing import Desk
 
-    _send("ready", answers)
     while True:
-        request, new_data = inbox.get()
-        try:
-            if new_data:
-                data = pickle.loads(new_data)
-            job, cache, local = pickle.loads(request)
-            for component in local:
-                register(component)
-        except Exception as error:
-            _send(Finding("failed", f"the worker cannot load it: {type(error).__name__}: {error}"), answers)
-        else:
-            _send(job.run(data, cache), answers)
+        kind, *message = inbox.get()
+        if kind == "data":
+            desk = Desk(*message)
+        _send(desk.answer(*message) if kind == "job" else None, answers)
 
 
 if __name__ == "__main__":
