@@ -58,16 +58,26 @@ _DATA_OPTIONS: Sequence[tuple[str, str, str]] = (
     ("--audit", "A,B", "attributes that are measured, but not remedied"),
     ("--split-by", "COLUMN", "a column whose rows stay on one side of every split"),
     ("--images", "DIR_OR_ZIP", "the images that the table's rows name"),
+    ("--keep-protected", "", "leave the protected columns and their copies among the features"),
     ("--sheet", "NAME", "the sheet of a workbook"),
+    ("--header", "ROW", "the row with the columns' names, or 0 if there is none"),
+    ("--separator", "CHAR", "the character between cells, or tab or space"),
+    ("--encoding", "NAME", "the text's encoding, such as cp1250"),
+    ("--decimal", "MARK", "the decimal mark, where 1.234 leaves it in doubt: . or ,"),
+    ("--dates", "ORDER", "how to read 01/02/2024: day-first or month-first"),
 )
 
 
-def add_data_options(parser: argparse.ArgumentParser) -> None:
+def add_data_options(parser: argparse.ArgumentParser, only: Sequence[str] = ()) -> None:
     parser.add_argument("data", metavar="DATA", help="a table's file, or a dataset's name such as adult")
     group = parser.add_argument_group("the data")
     for flag, metavar, text in _DATA_OPTIONS:
+        if only and flag not in only:
+            continue
         if metavar == "A,B":
             group.add_argument(flag, metavar=metavar, help=text, type=names, action="extend")
+        elif not metavar:
+            group.add_argument(flag, help=text, action="store_true", default=None)
         else:
             group.add_argument(flag, metavar=metavar, help=text)
 

@@ -83,10 +83,10 @@ def learn_attribute(cells: Cells, conditions: list[tuple[str, str]], detector: D
         raise InputError(f"{cells.name!r} can be set against the rest by one value only, as in {cells.name}=VALUE")
     mark = detector.mark(cells)
     if mark and not (conditions or coded or cells.is_categorical) and len(cells.values) > limits.FEW:
-        middle = cells.texts.iloc[cells.codes[cells.codes >= 0][0]]
+        common = cells.values.iloc[np.argmax(cells.counts * ~cells.marked)]
         raise InputError(
             f"{cells.name!r} has {len(cells.values):,} different numbers, too many to be groups; split it at a point, "
-            f"as in '{cells.name}<{middle}', or name it in --categorical if they are codes"
+            f"as in '{cells.name}<{common}', or name it in --categorical if they are codes"
         )
     column = few_categories(cells, mark, limits.CATEGORIES if conditions else limits.GROUPS, "groups")
     return Attribute.against(column, level_named(column, conditions[0][1])) if conditions else Attribute.of(column)

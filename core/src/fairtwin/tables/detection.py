@@ -62,10 +62,11 @@ class Detector:
         """The decimal mark of a column whose values are all bare numbers; nothing for any other column."""
         if cells.is_typed:
             return "." if cells.values.dtype.kind in "iuf" else None
-        texts = cells.texts[~cells.marked]
+        used = np.flatnonzero(~cells.marked)[: limits.CATEGORIES]
+        texts = cells.texts.iloc[used]
         if texts.empty or not texts.str.fullmatch("[+-]?[0-9]+(?:[.,][0-9]+)?(?:[eE][+-]?[0-9]+)?").all():
             return None
-        return _only(read_numbers(cells.texts, cells.numbers).evidence) or self.decimal or "."
+        return _only(read_numbers(texts, cells.numbers[used]).evidence) or self.decimal or "."
 
     def _fits(self, cells: Cells, readings: Readings, kind: str) -> bool:
         wrong = ~readings.readable & ~cells.marked
@@ -82,10 +83,10 @@ class Detector:
         ambiguous = readings.ambiguous
         if known := _only(readings.evidence) or self.decimal:
             return known
-        if not ambiguous.any():
-            return "."
         if known := _only(self._evidence & set(".,")):
             return known
+        if not ambiguous.any():
+            return "."
         point, comma = readings.under["."], readings.under[","]
         bare = np.abs(point[readings.readable & ~ambiguous])
         first = np.argmax(ambiguous)
@@ -111,7 +112,7 @@ class Detector:
         head = Table(self.table.frame, self.table.name, self.table.places[:SAMPLE])
         found: set[str] = set()
         for cells in (head[name] for name in head.names):
-            if not cells.is_typed:
+            if not cells.is_typed and cells.texts.str.contains("[0-9][.,/-][0-9]").any():
                 for readings in (read_numbers(cells.texts, cells.numbers), read_dates(cells.texts)):
                     if (readings.readable | cells.marked).all():
                         found |= readings.evidence

@@ -18,6 +18,7 @@ from fairtwin.tables.spelling import MARKERS, counted, key, listed, words
 SMALL = 30
 CODE_WORDS = {"code", "zip", "zipcode", "postcode", "postal", "id", "type", "category"}
 COUNT_WORDS = {"n", "num", "count", "number", "years", "months", "days", "hours", "age", "rate", "score", "amount"}
+COUNT_WORDS |= {"duration", "since", "length", "size", "total"}
 
 
 def on_groups(data: Dataset, groups: Groups) -> Iterator[str]:
@@ -25,7 +26,7 @@ def on_groups(data: Dataset, groups: Groups) -> Iterator[str]:
     counts = np.bincount(groups.codes * width + data.labels, minlength=len(groups) * width).reshape(-1, width)
     sizes = counts.sum(axis=1)
     if small := [f"{name!r} ({size})" for name, size in zip(groups.names, sizes, strict=True) if size < SMALL]:
-        yield f"Groups of under {SMALL} rows are kept, but their rates are mostly noise: {listed(small, limits.GROUPS)}."
+        yield f"Groups of under {SMALL} rows stay, but their rates are mostly noise: {listed(small, limits.GROUPS)}."
     for label, column in zip(data.classes, counts.T, strict=True):
         if width == 2 and (lacking := [repr(groups.names[group]) for group in np.flatnonzero(column == 0)]):
             yield f"No row is labelled {label!r} in {listed(lacking)}, so some rates are undefined there."
@@ -78,7 +79,7 @@ def _on_repeats(data: Dataset, samples: Iterable[Sample], identifiers: list[Cell
     if chance < len(data) / 1000:
         repeats = len(data) - len(pd.unique(row_hashes(data.table)))
         if repeats > max(100 * chance, len(data) / 100):
-            yield f"The features of an earlier row repeat in {counted(repeats)}. {risk}; remove them, or use --split-by."
+            yield f"An earlier row's features repeat in {counted(repeats)}. {risk}; remove them, or use --split-by."
 
 
 def _agreement(codes: Ints) -> float:
@@ -102,7 +103,8 @@ def _is_coded(name: str, sample: Sample) -> bool:
     if len(values) <= limits.FEW / 2:
         return bool(values[-1] <= limits.FEW)
     # People round amounts, so round numbers are commoner than their neighbours without being codes.
-    if counts[values % 5 == 0].sum() > 0.7 * counts.sum() and np.median(np.diff(values)) in (1, values[0]):
+    gaps = np.unique(np.diff(values[counts >= 5]), return_counts=True)[1]
+    if counts[values % 5 == 0].sum() > 0.7 * counts.sum() and gaps.max(initial=0) > 0.7 * gaps.sum():
         return False
     steps = np.abs(np.diff(np.log(counts[counts >= 5])))
     return len(steps) > 2 and bool(np.median(steps) > 0.6)

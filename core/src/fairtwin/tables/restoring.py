@@ -78,7 +78,7 @@ def _feature(column: Category | Quantity, cells: Cells, real: pd.Series, data: D
 def _written(column: Quantity, numbers: Floats, real: pd.Series, cells: Cells) -> pd.Series:
     """Numbers that no real row has, in the column's own form."""
     if column.kind == "date":
-        if column.style.startswith("%Y-%m-%d") and not isinstance(cells.values.iloc[0], str):
+        if column.style == "%Y-%m-%d" and not isinstance(cells.values.iloc[0], str):
             return from_days(numbers).dt.date
         if not cells.is_typed:
             return write_dates(numbers, column.style, column.convention)
@@ -89,7 +89,9 @@ def _written(column: Quantity, numbers: Floats, real: pd.Series, cells: Cells) -
     if not np.isnan(cells.numbers).all():
         return pd.Series(numbers)
     scale, unit = (100, "%") if column.style == "%" else (1, "")
-    texts = pd.Series(numbers * scale).map(lambda number: plain(number).replace(".", column.convention) + unit)
+    texts = pd.Series(numbers * scale).map(
+        lambda number: plain(float(f"{number:.15g}")).replace(".", column.convention) + unit
+    )
     return texts.where(~np.isnan(numbers))
 
 

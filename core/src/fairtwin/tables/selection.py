@@ -19,6 +19,7 @@ IDENTIFIER, FREE_TEXT, CONSTANT, EMPTY = "an identifier", "free text", "constant
 
 ID_WORDS = {"id", "uuid", "guid", "identifier", "ssn", "email"}
 SERIAL_WORDS = {"no", "nr", "number", "key", "ref", "reference", "index", "phone"}
+PERSON_WORDS = {"customer", "client", "patient", "user", "applicant", "person", "member", "employee", "student"}
 
 
 @dataclass
@@ -86,7 +87,10 @@ def _learn(cells: Cells, detector: Detector, *, wanted: bool, coded: bool) -> tu
 def _is_named_as_identifier(cells: Cells) -> bool:
     name = words(cells.name)
     is_fraction = cells.values.dtype.kind == "f" and (cells.numbers % 1).any()
-    return bool(name) and bool({name[0], name[-1]} & ID_WORDS) and not is_fraction
+    if not name or is_fraction:
+        return False
+    is_person = name[0] in PERSON_WORDS and set(name[1:]) <= {*SERIAL_WORDS, "name", "code"}
+    return name[-1] in ID_WORDS or name[0] == "id" or is_person
 
 
 def _is_serial(cells: Cells, numbers: Floats) -> bool:

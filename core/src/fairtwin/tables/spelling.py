@@ -33,9 +33,10 @@ def key(text: str, decimal: str = ".") -> str:
     ('male', 'male', '2', '007')
     """
     folded = tidy(text).casefold()
+    folded = folded.rstrip(". ") or folded
     if _FRACTION.fullmatch(number := folded.replace(decimal, ".")):
         return plain(float(number))
-    return folded.removesuffix(".") or folded
+    return folded
 
 
 def loose_key(strict: str) -> str:

@@ -9,6 +9,7 @@ import zlib
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import chardet
 import pandas as pd
 
 from fairtwin import InputError, existing_file
@@ -20,8 +21,9 @@ _ARFF = re.compile(r"(?:[ \t]*(?:%[^\n]*|\r?)\n)*[ \t]*@relation\b", re.IGNORECA
 _ARFF_TYPE = re.compile(
     r"""^([ \t]*@attribute\s+(?:'[^']*'|"[^"]*"|[^\s'"]+)\s+)(?:integer\b|(date\b.*))""", re.IGNORECASE | re.MULTILINE
 )
-# With every code page to choose from, a few accents in a Western file pass for Polish or Icelandic.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+# With every code page to choose from, a few accents in a Western file pass for Polish or Latvian.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_ENCODINGS += ["cp1252", "cp1251", "cp932", "gb18030", "cp949"]
 
 
 def read_table(path: Path, options: File) -> tuple[pd.DataFrame, list[str]]:
@@ -51,21 +53,17 @@ def _content(path: Path) -> bytes:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _decoded(content: bytes, path: Path, encoding: str | None, notes: list[str]) -> str:
-    if encoding is not None:
-        try:
-            return content.decode(encoding).removeprefix("\ufeff")
-        except (LookupError, UnicodeError) as error:
-            raise InputError(f"cannot read {path} as {encoding}: {error}") from None
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
+def _decoded(content: bytes, path: Path, given: str | None, notes: list[str]) -> str:
+    encoding = given or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
         raise InputError(f"{path} is not a CSV, Excel, Parquet or ARFF file; if it is text, give its --encoding")
-    text = str(match).removeprefix("\ufeff")
-    if not match.encoding.startswith("utf") and (word := re.search(r"[^\x00-\x7f]\w{0,20}", text)):
-        example = re.split(r"\W", text[max(word.start() - 20, 0) : word.start()])[-1] + word[0]
-        notes.append(f"{path.name} is read as {match.encoding}; if {example!r} looks wrong, give its --encoding.")
+    try:
+        text = content.decode(encoding).removeprefix("\ufeff")
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"cannot read {path} as {encoding} ({error}); give its --encoding") from None
+    if not given and not encoding.lower().startswith("utf") and not text.isascii():
+        example = re.search(r"\b\w{0,20}[^\x00-\x7f]\w{0,20}|[^\x00-\x7f]", text)
+        notes.append(f"{path.name} is read as {encoding}; if {example and example[0]!r} is wrong, give its --encoding.")
     return text
 
 

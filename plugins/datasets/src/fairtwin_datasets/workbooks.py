@@ -27,7 +27,7 @@ def read_workbook(content: bytes, path: Path, options: File, notes: list[str]) -
     body = pd.DataFrame(rows[first + is_header :], columns=range(len(rows[first])), dtype=object)
     table = framed(body.mask(body == ""), rows[first] if is_header else None, path, notes)
     # A workbook stores every number as a float.
-    return table.infer_objects().convert_dtypes(convert_string=False, convert_floating=False)
+    return table.infer_objects().convert_dtypes()
 
 
 def _sheet(book: CalamineWorkbook, path: Path, name: str | None, notes: list[str]) -> Any:
@@ -37,8 +37,9 @@ def _sheet(book: CalamineWorkbook, path: Path, name: str | None, notes: list[str
         names = {sheet.name.strip().casefold(): sheet.name for sheet in sheets}
         if name.strip().casefold() not in names:
             raise InputError(f"no sheet {name!r} in {path}; {did_you_mean(name, names.values())}")
-        return book.get_sheet_by_name(names[name.strip().casefold()])
-    shown = [book.get_sheet_by_name(sheet.name) for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+        return book.get_sheet_by_name(names[name.strip().casefold()], load_merged_cells=False)
+    visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    shown = [book.get_sheet_by_name(title, load_merged_cells=False) for title in visible]
     if not (shown := [sheet for sheet in shown if sheet.height]):
         raise InputError(f"{path} is empty")
     largest = max(sheet.height * sheet.width for sheet in shown)
