@@ -11,7 +11,8 @@ from fairtwin.components import Loader, Roles
 from fairtwin.data.dataset import Dataset
 from fairtwin.errors import InputError, did_you_mean
 from fairtwin.grid.entries import choices, dataset_entry
-from fairtwin.grid.results import Results, check_run_folder
+from fairtwin.grid.folder import check_run_folder
+from fairtwin.grid.results import Results
 from fairtwin.grid.run import Machines, Run
 from fairtwin.grid.spec import Grid, GridFile
 from fairtwin.method import parse_call

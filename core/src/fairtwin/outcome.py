@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fairtwin.data.arrays import Floats, Ints
+from fairtwin.data.arrays import Floats, Ints, Mask
 from fairtwin.data.groups import Groups
+from fairtwin.rates import Confusion
 
 if TYPE_CHECKING:
     from fairtwin.data.dataset import Dataset
     from fairtwin.models import Prediction
+    from fairtwin.statistics.bootstrap import Bootstrap
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,8 @@ class Outcome:
     groups: Groups
     weights: Floats
     classes: int
+    bootstrap: Bootstrap | None = None
+    """Given only to a `BatchMetric`. `counts`, `confusion` and `total` then have a first axis of samples."""
 
     @classmethod
     def of(cls, test: Dataset, prediction: Prediction) -> Outcome:
@@ -38,4 +42,20 @@ class Outcome:
         """The weight of rows by group, label and prediction. The last prediction is to abstain."""
         shape = (len(self.groups), self.classes, self.classes + 1)
         cells = np.ravel_multi_index((self.groups.codes, self.labels, self.predicted % shape[2]), shape)
+        if self.bootstrap:
+            return self.bootstrap.totals(self.weights, cells, int(np.prod(shape))).reshape(-1, *shape)
         return np.bincount(cells, self.weights, int(np.prod(shape))).reshape(shape).astype(np.float64)
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        return Confusion.of(self.counts)
+
+    def total(self, values: Floats | Mask) -> Floats:
+        """The weighted sum of a value for each row."""
+        weighted = self.weights * values
+        return self.bootstrap.totals(weighted)[:, 0] if self.bootstrap else np.asarray(weighted.sum())
+
+    def take(self, rows: Ints) -> Outcome:
+        probabilities = None if self.probabilities is None else self.probabilities[rows]
+        groups, weights = self.groups.take(rows), self.weights[rows]
+        return Outcome(self.labels[rows], self.predicted[rows], probabilities, groups, weights, self.classes)

@@ -3,18 +3,37 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from fairtwin.data.arrays import Floats
+from fairtwin.data.arrays import Floats, Ints
 
 RATES = ("tpr", "fpr", "acceptance", "ppv", "npv", "coverage")
 
 
 def ratio(part: Floats, whole: Floats) -> Floats:
     """A rate with an empty denominator is missing, never 0."""
-    part, whole = np.broadcast_arrays(part, whole)
-    return np.asarray(np.divide(part, whole, out=np.full(whole.shape, np.nan), where=whole > 0))
+    return np.asarray(part / np.where(whole > 0, whole, np.nan))
+
+
+def mean_of_known(values: Floats, axis: int | tuple[int, ...] = -1) -> Floats:
+    """The mean of the values that are not missing; missing if all are."""
+    known = np.isfinite(values)
+    return ratio(np.where(known, values, 0).sum(axis=axis), known.sum(axis=axis))
+
+
+@cache
+def pairs_of(groups: int) -> tuple[Ints, Ints]:
+    """The first and the second group of each pair."""
+    first, second = np.triu_indices(groups, 1)
+    return first, second
+
+
+def pair_differences(by_group: Floats) -> Floats:
+    """From the shape (…, groups, classes) to (…, pairs, classes): the first group's value less the second's."""
+    first, second = pairs_of(by_group.shape[-2])
+    return np.asarray(by_group[..., first, :] - by_group[..., second, :])
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,15 +54,16 @@ class Confusion:
     @classmethod
     def of(cls, counts: Floats) -> Confusion:
         """From counts shaped as `Outcome.counts`."""
+        if counts.shape[-2] == 2:
+            no, yes = counts[..., 0, :], counts[..., 1, :]
+            return cls(yes[..., 1:2], no[..., 1:2], yes[..., :1], no[..., :1], no[..., 2:] + yes[..., 2:])
         answered = counts[..., :-1]
         tp = np.diagonal(answered, axis1=-2, axis2=-1)
         others = 1 - np.eye(tp.shape[-1])
         # Sums rather than differences, so that with fractional weights an empty count is exactly 0.
         fp, fn = (answered * others).sum(axis=-2), (answered * others).sum(axis=-1)
         tn = ((others @ answered) * others).sum(axis=-1)
-        abstained = np.broadcast_to(counts[..., -1].sum(axis=-1, keepdims=True), tp.shape)
-        first = 1 if tp.shape[-1] == 2 else 0
-        return cls(*(count[..., first:] for count in (tp, fp, fn, tn, abstained)))
+        return cls(tp, fp, fn, tn, np.broadcast_to(counts[..., -1].sum(axis=-1, keepdims=True), tp.shape))
 
     def fraction(self, name: str) -> tuple[Floats, Floats]:
         """The numerator and denominator of one of `RATES`."""
@@ -62,6 +82,4 @@ class Confusion:
 
     def differences(self, name: str) -> Floats:
         """The signed difference in a rate, with the shape (…, pairs, classes); pairs are in `np.triu_indices` order."""
-        rate = self.rate(name)
-        first, second = np.triu_indices(rate.shape[-2], 1)
-        return np.asarray(rate[..., first, :] - rate[..., second, :])
+        return pair_differences(self.rate(name))

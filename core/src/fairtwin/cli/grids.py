@@ -11,6 +11,8 @@ from fairtwin.cli.parsing import CELL_FAILED, Commands, add_data_options, data_e
 if TYPE_CHECKING:
     from fairtwin.grid.spec import Grid
 
+ABOVE_LIMIT = 3
+
 
 def add_commands(commands: Commands) -> None:
     compare = commands.add_parser("compare", help="try the remedies on one dataset, and see which helped")
@@ -47,6 +49,13 @@ def _add_grid_options(parser: ArgumentParser, tests: Any) -> None:
     run.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler, such as tcp://host:8786")
     run.add_argument("--device", help="auto, cpu, cuda or cuda:N (auto)")
     run.add_argument("--time-limit", type=float, metavar="SECONDS", help="the time after which a cell has failed")
+    run.add_argument(
+        "--fail-above",
+        action="append",
+        default=[],
+        metavar="METHOD:METRIC=VALUE",
+        help="exit with status 3 if this figure is higher, or missing; such as auto:eo_gap=0.05",
+    )
     run.add_argument("--no-cache", dest="cache", action="store_false", help="neither use nor keep finished work")
 
 
@@ -72,10 +81,12 @@ def _execute(grid: Grid, name: str, arguments: Namespace) -> int:
     from fairtwin.cli.console import tell
     from fairtwin.cli.progress import progress_bars
     from fairtwin.cli.table import show_results
-    from fairtwin.grid.results import check_run_folder
+    from fairtwin.grid.folder import check_run_folder
     from fairtwin.grid.run import Machines, Run
+    from fairtwin.statistics.gates import Gate
     from fairtwin.tables import describe
 
+    gates = [Gate.parse(text, grid) for text in arguments.fail_above]
     run = Run.of(grid, Machines.parse(given(arguments, Machines.model_fields), "the run"))
     folder = arguments.out or Path("fairtwin-runs", f"{name}-{run.identity[:8]}")
     check_run_folder(folder, run.identity, arguments.force)
@@ -84,10 +95,13 @@ def _execute(grid: Grid, name: str, arguments: Namespace) -> int:
         tell(*describe(data), "")
     with progress_bars(run.jobs) as advance:
         results = run.execute(advance)
-    results.save(folder, force=arguments.force)
-    show_results(results)
-    tell(f"Results are in {folder}")
-    return CELL_FAILED if results.failed else 0
+    try:
+        results.save(folder, force=arguments.force)
+    finally:
+        show_results(results)
+    breaches = [breach for gate in gates for breach in gate.breaches(results.cells)]
+    tell(f"Results are in {folder}", *(f"fairtwin: {breach}" for breach in breaches))
+    return ABOVE_LIMIT if breaches else CELL_FAILED if results.failed else 0
 
 
 def _report(arguments: Namespace) -> int:

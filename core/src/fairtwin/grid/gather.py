@@ -7,20 +7,30 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from fairtwin.components import Metric
 from fairtwin.data.dataset import Dataset
 from fairtwin.data.groups import Groups
+from fairtwin.grid.folder import CELLS, STATISTICS
 from fairtwin.grid.job import Cell, Finding, Job, outer_split
 from fairtwin.grid.results import Results
 from fairtwin.grid.spec import Grid
+from fairtwin.keys import derive_seed
 from fairtwin.outcome import Outcome
 from fairtwin.plugins import installed_versions
-from fairtwin.rates import RATES, Confusion
+from fairtwin.rates import RATES
+from fairtwin.statistics.block import Block, Grouping
+from fairtwin.statistics.bootstrap import Bootstrap, affordable_samples
+from fairtwin.statistics.evidence import Evidence
+from fairtwin.statistics.spread import Design
+from fairtwin.statistics.standings import Needs
+from fairtwin.statistics.tables import Statistics
 from fairtwin.tables import describe
 
 
@@ -33,7 +43,8 @@ class Gatherer:
     _rows: dict[Cell, dict[str, Any]] = field(default_factory=dict)
     _tables: dict[str, dict[Cell, list[pd.DataFrame]]] = field(default_factory=lambda: defaultdict(dict))
     _pictures: dict[str, bytes] = field(default_factory=dict)
-    _tests: dict[tuple[str, int], Dataset] = field(default_factory=dict)
+    _tests: dict[tuple[str, int], _TestRows] = field(default_factory=dict)
+    _evidence: dict[Cell, Evidence] = field(default_factory=dict)
 
     def add(self, job: Job, finding: Finding) -> None:
         notes = list(finding.notes)
@@ -46,7 +57,7 @@ class Gatherer:
             if isinstance(output, bytes):
                 self._pictures[_file_name(f"{name}-{job.cell.dataset}-{job.cell.method}")] = output
             else:
-                self._tables[_file_name(name)].setdefault(job.cell, []).append(output)
+                self._tables[_table_name(name)].setdefault(job.cell, []).append(output)
 
     def results(self, identity: str) -> Results:
         grid = self.grid
@@ -54,27 +65,36 @@ class Gatherer:
         order = list(map(Cell._make, product(*labels, range(grid.protocol.repeats))))
         cells = pd.DataFrame([cell._asdict() | self._rows[cell] for cell in order])
         tables = {name: _joined(parts, order) for name, parts in sorted(self._tables.items())}
+        higher_is_better = {label: metric.higher_is_better for label, metric in self._metrics.items()}
+        needs = {cell.method: Needs(row["needs_groups"], row["abstains"]) for cell, row in self._rows.items()}
+        statistics = Statistics.of(self._blocks(order), needs, higher_is_better)
         record = {
             "identity": identity,
             "grid": grid.resolved(),
-            "metrics": {metric.label: metric.component.higher_is_better for metric in grid.metrics},
+            "metrics": higher_is_better,
             "datasets": {name: self._about(name, data) for name, data in self.datasets.items()},
             "versions": {"python": platform.python_version(), **installed_versions()},
         }
-        return Results(cells, tables, dict(sorted(self._pictures.items())), record)
+        return Results(cells, statistics, tables, dict(sorted(self._pictures.items())), record)
 
     def _add_cell(self, job: Job, finding: Finding) -> None:
-        measured = dict.fromkeys((metric.label for metric in self.grid.metrics), np.nan)
+        cell = job.cell
+        measured = dict.fromkeys(self._metrics, np.nan)
         if finding.prediction is not None:
-            test = self._test(job.cell.dataset, job.cell.repeat)
-            outcome = Outcome.of(test, finding.prediction)
-            self._tables["groups"][job.cell] = [_rates(test, outcome, *grouping) for grouping in _groupings(test)]
-            for metric in self.grid.metrics:
-                try:
-                    measured[metric.label] = float(metric.component.measure(outcome))
-                except Exception as error:
-                    reason = f"the metric {metric.label} raised {type(error).__name__}: {error}"
-                    finding = replace(finding, status="failed", reason=reason)
+            test = self._test(cell.dataset, cell.repeat)
+            outcome = Outcome.of(test.data, finding.prediction)
+            outcomes = [outcome, *(replace(outcome, groups=groups) for groups in test.groups[1:])]
+            self._tables["groups"][cell] = list(map(test.rates, test.groupings, outcomes))
+            culprit = ""
+            try:
+                for label, metric in self._metrics.items():
+                    culprit = f"the metric {label}"
+                    measured[label] = float(metric.measure(outcome))
+                culprit = "measuring the bootstrap samples"
+                metrics, values = list(self._metrics.values()), list(measured.values())
+                self._evidence[cell] = Evidence.of(cell.repeat, outcomes, metrics, values, test.bootstrap)
+            except Exception as error:
+                finding = replace(finding, status="failed", reason=f"{culprit} raised {type(error).__name__}: {error}")
         method = job.chain.method
         self._rows[job.cell] = {
             "status": finding.status,
@@ -85,18 +105,35 @@ class Gatherer:
             "abstains": method.abstains,
         }
 
-    def _test(self, dataset: str, repeat: int) -> Dataset:
+    @cached_property
+    def _metrics(self) -> dict[str, Metric]:
+        return {metric.label: metric.component for metric in self.grid.metrics}
+
+    def _test(self, dataset: str, repeat: int) -> _TestRows:
         if (dataset, repeat) not in self._tests:
             # Measuring needs no features, and every repeat's would be a lot to hold.
-            data = self.datasets[dataset]
+            data, protocol = self.datasets[dataset], self.grid.protocol
             bare = replace(data, features=pd.DataFrame(index=range(len(data))))
-            self._tests[dataset, repeat] = outer_split(bare, self.grid.protocol, repeat)[1]
+            seed = derive_seed(protocol.seed, repeat, "bootstrap")
+            self._tests[dataset, repeat] = _TestRows(outer_split(bare, protocol, repeat)[1], seed)
         return self._tests[dataset, repeat]
+
+    def _blocks(self, order: list[Cell]) -> Iterator[tuple[str, str, Block]]:
+        found: dict[tuple[str, str], dict[str, list[Evidence]]] = defaultdict(lambda: defaultdict(list))
+        for cell in filter(self._evidence.__contains__, order):
+            found[cell.dataset, cell.classifier][cell.method].append(self._evidence[cell])
+        plain = [chain.label for chain in self.grid.methods if not chain.steps]
+        for (dataset, classifier), parts in found.items():
+            data, test = self.datasets[dataset], self._test(dataset, 0)
+            methods = {method: Evidence.joined(each) for method, each in parts.items()}
+            design = Design.of(test.data, test.bootstrap, len(test.data) / len(data) if data.is_test is None else 1)
+            baseline = next((label for label in plain if label in methods), None)
+            yield dataset, classifier, Block(methods, baseline, self._metrics, design, test.groupings, test.labels)
 
     def _about(self, name: str, data: Dataset) -> dict[str, Any]:
         return {
             "rows": len(data),
-            "test_rows": len(self._test(name, 0)),
+            "test_rows": len(self._test(name, 0).data),
             "own_test_rows": data.is_test is not None,
             "target": data.about.target,
             "classes": list(map(str, data.classes)),
@@ -106,30 +143,55 @@ class Gatherer:
         }
 
 
-def _groupings(test: Dataset) -> Iterator[tuple[str, Groups]]:
-    """The protected groups, each attribute alone if there are several, and each audited attribute."""
-    yield "protected", test.groups
-    if len(test.groups.attributes) > 1:
-        yield from (("attribute", test.groups.by(name)) for name in test.groups.attributes)
-    if test.audit is not None:
-        yield from (("audit", test.audit.by(name)) for name in test.audit.attributes)
+@dataclass(frozen=True, eq=False)
+class _TestRows:
+    """One repeat's test rows, and what all of its cells share."""
 
+    data: Dataset
+    seed: int
 
-def _rates(test: Dataset, outcome: Outcome, role: str, groups: Groups) -> pd.DataFrame:
-    """A line for each group and class; of two classes, for the favourable one."""
-    confusion = Confusion.of(replace(outcome, groups=groups).counts)
-    classes = list(map(str, test.classes[-confusion.tp.shape[1] :]))
-    return pd.DataFrame(
-        {
-            "role": role,
-            "attributes": ", ".join(map(str, groups.attributes)),
-            "group": np.repeat(groups.names, len(classes)),
-            "label": classes * len(groups),
-            "rows": np.repeat(np.bincount(groups.codes, minlength=len(groups)), len(classes)),
-            **{name: counts.ravel() for name, counts in vars(confusion).items()},
-            **{name: confusion.rate(name).ravel() for name in RATES},
-        }
-    )
+    @cached_property
+    def _roles(self) -> list[tuple[str, Groups]]:
+        """The protected groups, each attribute alone if there are several, and each audited attribute."""
+        groups, audit = self.data.groups, self.data.audit
+        alone = [("attribute", groups.by(name)) for name in groups.attributes if len(groups.attributes) > 1]
+        audited = [] if audit is None else [("audit", audit.by(name)) for name in audit.attributes]
+        return [("protected", groups), *alone, *audited]
+
+    @property
+    def groups(self) -> list[Groups]:
+        return [groups for _, groups in self._roles]
+
+    @cached_property
+    def groupings(self) -> list[Grouping]:
+        return [Grouping(role, ", ".join(map(str, g.attributes)), g.names) for role, g in self._roles]
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The classes whose rates are measured; of two, the favourable one."""
+        classes = list(map(str, self.data.classes))
+        return classes[1:] if len(classes) == 2 else classes
+
+    @cached_property
+    def bootstrap(self) -> Bootstrap:
+        data = self.data
+        samples = affordable_samples(max(map(len, self.groups)), len(data.classes))
+        return Bootstrap.of(np.arange(len(data)) if data.units is None else data.units, self.seed, samples)
+
+    def rates(self, grouping: Grouping, outcome: Outcome) -> pd.DataFrame:
+        """A line for each group and label."""
+        groups, confusion = outcome.groups, outcome.confusion
+        return pd.DataFrame(
+            {
+                "role": grouping.role,
+                "attributes": grouping.attributes,
+                "group": np.repeat(grouping.names, len(self.labels)),
+                "label": self.labels * len(groups),
+                "rows": np.repeat(np.bincount(groups.codes, minlength=len(groups)), len(self.labels)),
+                **{name: counts.ravel() for name, counts in vars(confusion).items()},
+                **{name: confusion.rate(name).ravel() for name in RATES},
+            }
+        )
 
 
 def _joined(parts: dict[Cell, list[pd.DataFrame]], order: list[Cell]) -> pd.DataFrame:
@@ -142,3 +204,9 @@ def _joined(parts: dict[Cell, list[pd.DataFrame]], order: list[Cell]) -> pd.Data
 
 def _file_name(text: str) -> str:
     return re.sub(r"[^\w+=.-]+", "-", text).strip("-.")[:150]
+
+
+def _table_name(text: str) -> str:
+    """A plugin's table takes the place of none of the run folder's own."""
+    name = _file_name(text)
+    return f"own_{name}" if name.lower() in (CELLS, "groups", "") or name.lower().startswith(STATISTICS) else name

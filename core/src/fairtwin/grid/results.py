@@ -1,30 +1,36 @@
-"""A grid's results, and the run folder that keeps them."""
+"""A grid's results, and how they are kept in a run folder."""
 
 from __future__ import annotations
 
-import json
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import tomli_w
 
 from fairtwin.components import Reporter
 from fairtwin.errors import InputError
+from fairtwin.grid import folder as layout
+from fairtwin.grid.folder import CELLS, FORMAT, RECORD, STATISTICS
+from fairtwin.grid.job import Cell
 from fairtwin.plugins import catalogue, create
-from fairtwin.spreadsheet import unguarded, write_csv
+from fairtwin.spreadsheet import write_csv
+from fairtwin.statistics import display
+from fairtwin.statistics.sheet import Sheet
+from fairtwin.statistics.tables import Statistics
 from fairtwin.writing import write_atomically
 
-FORMAT = 1
-RECORD = "run.json"
-CELLS = "results"
 
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Results:
     cells: pd.DataFrame
     """A row per cell: its place in the grid, how it ended, and each metric."""
+    statistics: Statistics
+    """Intervals, paired differences, standings and ranks."""
     tables: dict[str, pd.DataFrame]
     """Further tables, whose lines each begin with their cell: `groups`, `training`, `notes` and plugins' own."""
     pictures: dict[str, bytes]
@@ -40,21 +46,47 @@ class Results:
         done = self.cells[self.cells["status"] == "ok"]
         return done.groupby(["dataset", "classifier", "method"], sort=False)[list(self.record["metrics"])].mean()
 
+    @cached_property
+    def sheets(self) -> list[Sheet]:
+        """The table and the verdict of each dataset and classifier."""
+        sheets = []
+        for (dataset, classifier), cells in self.cells.groupby(["dataset", "classifier"], sort=False):
+            own = {n: t[(t["dataset"] == dataset) & (t["classifier"] == classifier)] for n, t in self.tables.items()}
+            tables = {name: table for name, table in own.items() if len(table)}
+            statistics = self.statistics.within(dataset, classifier)
+            sheets.append(Sheet(dataset, classifier, statistics, cells, tables, self.record))
+        return sheets
+
+    def text_lines(self, width: int) -> Iterator[display.Styled]:
+        for sheet in self.sheets:
+            yield from display.text_lines(sheet, width)
+            yield "", ""
+        yield from display.rank_lines(self.statistics.ranks, width)
+
+    def __repr__(self) -> str:
+        return "\n".join(line for line, _ in self.text_lines(80)).rstrip()
+
+    def _repr_html_(self) -> str:
+        return "\n".join(map(display.html, self.sheets))
+
     def save(self, folder: str | Path, *, force: bool = False) -> None:
-        """Write the run folder and its reports. Another run's results are replaced only with `force`."""
+        """Write the run folder and its reports. Other results than these are replaced only with `force`."""
         folder = Path(folder)
-        old = check_run_folder(folder, self.record["identity"], force)
+        old = layout.check_run_folder(folder, self.record["identity"], force)
+        if old and not force and self._would_lose(folder, old):
+            raise layout.refusal(folder, "other results of the same grid, perhaps from other versions")
         folder.mkdir(parents=True, exist_ok=True)
-        tables = {**self.tables, CELLS: self.cells}
-        contents = {
-            "tables": {name: {str(c): _stored_type(table[c]) for c in table} for name, table in tables.items()},
-            "pictures": list(self.pictures),
-        }
-        # The record goes first: it is what marks a half-written folder as this run's, to be finished.
-        write_atomically(folder / RECORD, json.dumps({"format": FORMAT, **self.record, **contents}, indent=2))
-        for name in set(_files(old)) - set(_files(contents)):
+        statistics = {STATISTICS + name: table for name, table in vars(self.statistics).items()}
+        tables = {**self.tables, **statistics, CELLS: self.cells}
+        types = {name: layout.column_types(table) for name, table in tables.items()}
+        record = {"format": FORMAT, **self.record, "tables": types, "pictures": list(self.pictures), "reports": []}
+        # Another run's files all go before any of this run's comes, so that a crash cannot leave a mixture.
+        kept = [RECORD] if force else layout.data_files(record)
+        for name in set(layout.files(old)) - set(kept) if old else ():
             (folder / name).unlink(missing_ok=True)
-        write_atomically(folder / "grid.toml", tomli_w.dumps(self.record["grid"]))
+        # The record goes first: it is what marks a half-written folder as this run's, to be finished.
+        layout.write_record(folder, record)
+        write_atomically(folder / layout.GRID, tomli_w.dumps(self.record["grid"]))
         for name, table in tables.items():
             write_csv(table, folder / f"{name}.csv")
         for name, picture in self.pictures.items():
@@ -62,65 +94,53 @@ class Results:
         self.report(folder)
 
     def report(self, folder: str | Path) -> list[Path]:
-        """Write every installed reporter's files into the folder."""
-        written = []
+        """Write every installed reporter's files into the folder. One that fails does not stop the others."""
+        folder = Path(folder)
+        record = layout.read_record(folder)
+        contents: dict[str, str | bytes] = {}
+        faults = []
         for entry in catalogue().of_kind("reporter"):
-            for name, content in create(Reporter, entry.full_name).report(self).items():
-                written.append(Path(folder, name))
-                write_atomically(written[-1], content)
-        return written
+            try:
+                made = create(Reporter, entry.full_name).report(self)
+                if wrong := [n for n in made if not layout.is_file_name(n) or n in layout.data_files(record)]:
+                    raise ValueError(f"it may not write {wrong[0]!r}")
+                contents |= made
+            except Exception as error:
+                faults.append(f"the reporter {entry.name} failed ({type(error).__name__}: {error})")
+        folder.mkdir(parents=True, exist_ok=True)
+        if record and not set(contents) <= set(record.get("reports", ())):
+            layout.write_record(folder, record | {"reports": sorted({*record.get("reports", ()), *contents})})
+        for name, content in contents.items():
+            write_atomically(folder / name, content)
+        if faults:
+            raise InputError(f"{'; '.join(faults)}; everything else is in {folder}")
+        return [folder / name for name in contents]
 
     @classmethod
     def load(cls, folder: str | Path) -> Results:
         """The results in a run folder."""
         folder = Path(folder)
-        record = _read_record(folder)
+        record = layout.read_record(folder)
         if not record:
             raise InputError(f"{folder} is not a run folder: it has no readable {RECORD}")
         if (found := record.pop("format")) != FORMAT:
             raise InputError(f"{folder} has format {found}, and this fairtwin reads format {FORMAT}; upgrade it")
+        record.pop("reports", None)
         try:
-            tables = {name: _read_table(folder / f"{name}.csv", types) for name, types in record.pop("tables").items()}
+            tables = {n: layout.read_table(folder / f"{n}.csv", types) for n, types in record.pop("tables").items()}
             pictures = {name: (folder / f"{name}.png").read_bytes() for name in record.pop("pictures")}
-            return cls(tables.pop(CELLS), tables, pictures, record)
+            statistics = Statistics(*(tables.pop(STATISTICS + field.name) for field in fields(Statistics)))
+            return cls(tables.pop(CELLS), statistics, tables, pictures, record)
         except (OSError, ValueError, KeyError) as error:
             raise InputError(f"{folder} is incomplete or was edited ({error}); run its grid again") from None
 
-
-def check_run_folder(folder: Path, identity: str, force: bool) -> dict[str, Any]:
-    """Refuse a folder that holds anything but this same run, unless forced. Gives the record of the run in it."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, and the results need a folder")
-    record = _read_record(folder)
-    occupied = any(not path.name.startswith(".") for path in folder.glob("*"))
-    if occupied and record.get("identity") != identity and not force:
-        holds = "the results of another run" if record else "other files"
-        raise InputError(f"{folder} holds {holds}; choose another folder, or write there anyway with --force")
-    return record
-
-
-def _read_record(folder: Path) -> dict[str, Any]:
-    try:
-        record = json.loads((folder / RECORD).read_bytes())
-        # A folder may come from someone else, and must not name files outside itself.
-        return dict(record) if "format" in record and all(Path(name).name == name for name in _files(record)) else {}
-    except (OSError, ValueError, TypeError, AttributeError):
-        return {}
-
-
-def _files(record: dict[str, Any]) -> list[str]:
-    return [f"{name}.csv" for name in record.get("tables", ())] + [f"{n}.png" for n in record.get("pictures", ())]
-
-
-def _stored_type(column: pd.Series) -> str:
-    return {"b": "bool", "i": "int64", "u": "int64", "f": "float64"}.get(column.dtype.kind, "str")
-
-
-def _read_table(path: Path, types: dict[str, str]) -> pd.DataFrame:
-    """With its recorded types, so that a group named NA or 007 stays as it was."""
-    missing = {name: [""] for name, stored in types.items() if stored == "float64"}
-    options = {"dtype": types, "na_values": missing, "keep_default_na": False, "float_precision": "round_trip"}
-    table = unguarded(pd.read_csv(path, **options))
-    if list(table) != list(types):
-        raise ValueError(f"{path.name} has other columns than it was written with")
-    return table
+    def _would_lose(self, folder: Path, old: dict[str, Any]) -> bool:
+        """Whether the folder has a finished cell's figure that these results lack, or give otherwise."""
+        try:
+            cells = layout.read_table(folder / f"{CELLS}.csv", old["tables"][CELLS])
+        except (OSError, ValueError, KeyError):
+            return False  # it was never finished
+        place, metrics = list(Cell._fields), list(self.record["metrics"])
+        before = cells[cells["status"] == "ok"].set_index(place).reindex(columns=metrics)
+        now = self.cells.set_index(place)[metrics].reindex(before.index)
+        return not np.allclose(before.to_numpy(float), now.to_numpy(float), rtol=0, atol=1e-9, equal_nan=True)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from fairtwin import Metric
+from fairtwin import BatchMetric, GapMetric, Metric
 
 if TYPE_CHECKING:
     from fairtwin import Floats, Outcome
@@ -22,31 +22,31 @@ class _Formula(Metric):
         return measured
 
 
-class Accuracy(_Formula):
+class Accuracy(_Formula, BatchMetric):
     """The share of rows classified correctly."""
 
     name = "accuracy"
 
 
-class BalancedAccuracy(_Formula):
+class BalancedAccuracy(_Formula, BatchMetric):
     """The mean over classes of the share classified correctly."""
 
     name = "balanced_accuracy"
 
 
-class Recall(_Formula):
+class Recall(_Formula, BatchMetric):
     """The share of the favourable class that is found; with more classes, the mean over them."""
 
     name = "recall"
 
 
-class AUC(_Formula):
+class AUC(_Formula, BatchMetric):
     """The area under the ROC curve; with more than two classes, the mean of each against the rest."""
 
     name = "auc"
 
 
-class F1(_Formula):
+class F1(_Formula, BatchMetric):
     """The harmonic mean of precision and recall."""
 
     name = "f1"
@@ -56,72 +56,73 @@ class F1(_Formula):
     )
 
 
-class Brier(_Formula):
+class Brier(_Formula, BatchMetric):
     """The mean squared error of the probabilities, between 0 and 1."""
 
     name = "brier"
     higher_is_better = False
 
 
-class _Gap(Metric):
-    rate: ClassVar[str]
-    higher_is_better = False
-
+class _Gap(GapMetric):
     def measure(self, outcome: Outcome) -> Floats:
         from fairtwin_metrics.formulas import mean_gap
 
-        return mean_gap(outcome, self.rate)
+        return mean_gap(outcome, *self.rates)
 
 
 class TPRGap(_Gap):
     """The mean difference in true positive rate, over pairs of groups and over classes."""
 
     name = "tpr_gap"
-    rate = "tpr"
+    rates = ("tpr",)
 
 
 class FPRGap(_Gap):
     """The mean difference in false positive rate, over pairs of groups and over classes."""
 
     name = "fpr_gap"
-    rate = "fpr"
+    rates = ("fpr",)
 
 
-class EOGap(_Formula):
+class EOGap(_Formula, GapMetric):
     """The largest difference in true or false positive rate of any pair of groups."""
 
     name = "eo_gap"
-    higher_is_better = False
+    rates = ("tpr", "fpr")
+    summary = "largest"
 
 
 class AcceptanceGap(_Gap):
     """The mean difference in the share given the favourable label, over pairs of groups and over classes."""
 
     name = "acceptance_gap"
-    rate = "acceptance"
+    rates = ("acceptance",)
 
 
-class AcceptanceRatio(_Formula):
+class AcceptanceRatio(_Formula, GapMetric):
     """The lowest acceptance rate of any group over the highest; with more than two classes, the mean over them."""
 
     name = "acceptance_ratio"
+    higher_is_better = True
+    rates = ("acceptance",)
+    summary = "ratio"
 
 
 class PPVGap(_Gap):
     """The mean difference in positive predictive value, over pairs of groups and over classes."""
 
     name = "ppv_gap"
-    rate = "ppv"
+    rates = ("ppv",)
 
 
 class NPVGap(_Gap):
     """The mean difference in negative predictive value, over pairs of groups and over classes."""
 
     name = "npv_gap"
-    rate = "npv"
+    rates = ("npv",)
 
 
-class Coverage(_Formula):
+class Coverage(_Formula, BatchMetric):
     """The share of rows on which the model did not abstain."""
 
     name = "coverage"

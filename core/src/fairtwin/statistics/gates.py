@@ -1,0 +1,57 @@
+"""`--fail-above`: a limit on one method's metric, for a team's own CI."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from fairtwin.errors import InputError, did_you_mean
+from fairtwin.statistics.metrics import BatchMetric, GapMetric
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from fairtwin.grid.spec import Grid
+
+
+@dataclass(frozen=True)
+class Gate:
+    method: str
+    metric: str
+    limit: float
+
+    @classmethod
+    def parse(cls, text: str, grid: Grid) -> Gate:
+        """Read `METHOD:METRIC=VALUE`, whose names must be the grid's."""
+        where = f"--fail-above {text}"
+        names, _, number = (part.strip() for part in text.rpartition("="))
+        if ":" not in names:
+            raise InputError(f"{where}: write METHOD:METRIC=VALUE, such as auto:eo_gap=0.05")
+        methods, metrics = [one.label for one in grid.methods], {one.label: one.component for one in grid.metrics}
+        # Either name may hold a colon of its own.
+        method = max((m for m in methods if names.startswith(f"{m}:")), key=len, default=names.rpartition(":")[0])
+        metric = names[len(method) + 1 :].strip()
+        if method not in methods:
+            raise InputError(f"{where}: the grid has no method {method!r}; {did_you_mean(method, methods)}")
+        if metric not in metrics:
+            raise InputError(f"{where}: no metric {metric!r}; {did_you_mean(metric, metrics)}")
+        try:
+            limit = float(number.removesuffix("%")) / (100 if number.endswith("%") else 1)
+        except ValueError:
+            limit = math.nan
+        is_fraction = isinstance(metrics[metric], BatchMetric | GapMetric)
+        if not math.isfinite(limit) or (is_fraction and not 0 <= limit < 1):
+            raise InputError(f"{where}: the limit must be a fraction below 1, such as 0.05 or 5%")
+        return cls(method, metric, limit)
+
+    def breaches(self, cells: pd.DataFrame) -> Iterator[str]:
+        """A line for each dataset and classifier whose mean is above the limit, or lacks a repeat."""
+        for (dataset, classifier), own in cells[cells["method"] == self.method].groupby(["dataset", "classifier"]):
+            values = own[self.metric].where(own["status"] == "ok")
+            figure = f"{self.metric} of {self.method} ({dataset}, {classifier})"
+            if values.isna().any():
+                yield f"{figure} is missing in {values.isna().sum()} of {len(values)} repeats"
+            elif values.mean() > self.limit:
+                yield f"{figure} is {values.mean():.4g}, above the limit of {self.limit:g}"

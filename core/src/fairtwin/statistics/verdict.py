@@ -1,0 +1,231 @@
+"""The verdict in plain words, for the terminal, the notebook and the report alike."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fairtwin.statistics.gaps import ODDS
+from fairtwin.statistics.tables import Statistics
+from fairtwin.statistics.wording import group_name, heading, listed, percent
+
+FEW_ROWS = 30
+LOW_RECALL = 0.2
+EFFECTS = {
+    "fairer": "is fairer than the plain model",
+    "slightly fairer": "is slightly fairer than the plain model",
+    "mixed": "narrows one gap, but not the largest",
+    "less fair": "is less fair than the plain model",
+    "no clear change": "makes no clear change to the gaps",
+}
+
+
+class Point(NamedTuple):
+    topic: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    headline: str
+    winner: str | None
+    """The method to use, if it beats the plain model and every rival beyond noise."""
+    points: tuple[Point, ...]
+
+    @classmethod
+    def of(cls, statistics: Statistics, classes: int) -> Verdict:
+        """From the statistics of one dataset and classifier."""
+        if statistics.standings.empty:
+            return cls("No cell finished, so there is nothing to compare.", None, ())
+        judge = _Judge(statistics, classes > 2)
+        winner = judge.best[0] if len(judge.best) == 1 else None
+        return cls(judge.headline(), winner, tuple(Point(topic, text) for topic, text in judge.points() if text))
+
+
+@dataclass(frozen=True, eq=False)
+class _Judge:
+    statistics: Statistics
+    multiclass: bool
+
+    @cached_property
+    def standings(self) -> dict[str, Any]:
+        return {line.method: line for line in self.statistics.standings.itertuples()}
+
+    @cached_property
+    def plain(self) -> Any:
+        return next((line for line in self.standings.values() if line.effect == "plain"), None)
+
+    @cached_property
+    def best(self) -> list[str]:
+        return [line.method for line in sorted(self.standings.values(), key=lambda line: line.gap) if line.best]
+
+    def headline(self) -> str:
+        if self.plain is None:
+            return "There is no plain model to compare with, so no method is recommended."
+        if not np.isfinite(self.plain.gap):
+            return "Fairness cannot be judged: no two groups have test rows of the same class."
+        if len(self.best) == 1:
+            return f"Use {self.best[0]}: it is fairer than the plain model, beyond noise."
+        if self.best:
+            return f"No single winner: {listed(self.best)} are fairer than the plain model, and cannot be told apart."
+        if not self.plain.unfair:
+            return "The plain model shows no gap in error rates beyond noise, so no remedy is recommended."
+        if len(self.standings) == 1:
+            return "The plain model is unfair beyond noise, and there is no remedy's result to compare it with."
+        return "The plain model is unfair beyond noise, and none of these remedies is clearly worth using."
+
+    def points(self) -> Iterator[tuple[str, str]]:
+        if self.plain is None:
+            unfair = listed(method for method, line in self.standings.items() if line.unfair)
+            yield "Gaps", f"TPR or FPR differs between groups beyond noise under {unfair or 'no method'}."
+            yield "Next", "Add none to the methods, to see what each one changes."
+        else:
+            yield "Plain model", self._plain_model()
+            yield from ((method, self._bargain(method)) for method in self.best[:3])
+            yield "Who loses", " ".join(filter(None, map(self._losers, self.best[:3])))
+            yield from self._others()
+        yield "Ranked apart", " ".join(self._apart(line) for line in self.standings.values() if line.apart)
+        yield from self._audits()
+        yield "Small groups", self._small_groups()
+
+    @cached_property
+    def _pairs(self) -> Any:
+        """The TPR and FPR differences, the surest first."""
+        pairs = self.statistics.pairs[self.statistics.pairs["rate"].isin(ODDS)]
+        return pairs.iloc[np.argsort(-np.maximum(pairs["low"], -pairs["high"]).to_numpy(float), kind="stable")]
+
+    @cached_property
+    def _rates(self) -> Any:
+        rates = self.statistics.rates
+        return rates[rates["role"] == "protected"]
+
+    def _plain_model(self) -> str:
+        plain, pairs = self.plain, self._pairs
+        own = pairs[(pairs["method"] == plain.method) & (pairs["role"] == "protected")]
+        clear = own[own["significant"]].drop_duplicates("rate").sort_values("rate", ascending=False)
+        sentences = [self._gap(pair) for pair in clear.itertuples()]
+        if not self.multiclass and sentences:
+            lower = (group_name(pair.attributes, _sides(pair)[0]) for pair in clear.itertuples())
+            sentences.insert(0, f"It is unfair to {listed(dict.fromkeys(lower))}.")
+        if not sentences and np.isfinite(plain.gap):
+            sentences = [
+                f"Its true gap could be anything up to {percent(plain.gap_high)} points: "
+                "these test rows do not show that it is fair."
+            ]
+        if plain.tpr < LOW_RECALL:
+            sentences.append(f"Its recall is only {percent(plain.tpr)}%, which by itself keeps gaps small.")
+        return " ".join(sentences)
+
+    def _gap(self, pair: Any) -> str:
+        lower, higher = _sides(pair)
+        rates = self._rates
+        alike = rates[(rates["method"] == pair.method) & (rates["rate"] == pair.rate) & (rates["label"] == pair.label)]
+        value = dict(zip(alike["group"], map(percent, alike["value"]), strict=True))
+        less, more = (f"{value[group]}% of {group_name(pair.attributes, group)}" for group in (lower, higher))
+        if pair.rate == "tpr":
+            what = f'Of those who truly are "{pair.label}", it finds {less} but {more}'
+        else:
+            what = f'Of those who are not "{pair.label}", it gives that label to {more} but {less}'
+        low, high = sorted(map(abs, (pair.low, pair.high)))
+        return (
+            f"{what}: a gap of {percent(abs(pair.difference))} points "
+            f"({percent(low)} to {percent(high)}; noise alone gives {percent(pair.noise)})."
+        )
+
+    def _bargain(self, method: str) -> str:
+        line, plain = self.standings[method], self.plain
+        left = "a gap beyond noise remains" if line.unfair else "what remains is within noise"
+        return (
+            f"The largest gap falls from {percent(plain.gap)} to {percent(line.gap)} points; {left}. "
+            f"Accuracy goes from {percent(plain.accuracy)}% to {percent(line.accuracy)}%, "
+            f"and recall from {percent(plain.tpr)}% to {percent(line.tpr)}%."
+        )
+
+    def _losers(self, method: str) -> str:
+        """A group loses if fewer of its rows get a class that they truly have, or more get one that they do not."""
+        own = self._rates[self._rates["method"] == method]
+        missed = (own["rate"] == "tpr") & (own["change_high"] < 0)
+        mistaken = (own["rate"] == "fpr") & (own["change_low"] > 0)
+        worse = own[missed | mistaken].sort_values("change", key=abs, ascending=False)
+        losses = [
+            f"the {heading(line.rate)} of {group_name(line.attributes, line.group)}"
+            + (f' for "{line.label}"' if self.multiclass else "")
+            + f" {'falls' if line.change < 0 else 'rises'} by {percent(abs(line.change))} points"
+            for line in worse.itertuples()
+        ]
+        return f"With {method}, {listed(losses, 3) or 'no group gets more errors of either kind beyond noise'}."
+
+    def _others(self) -> Iterator[tuple[str, str]]:
+        others = [line for line in self.standings.values() if not (line.best or line.apart or line.effect == "plain")]
+
+        def having(effect: str) -> str:
+            chosen = (line for line in others if line.effect == effect and (effect == "less fair" or not line.hollow))
+            return listed(f"{line.method} ({self._figures(line)})" for line in chosen)
+
+        if fairer := having("fairer"):
+            yield "Also fairer", f"{fairer}."
+        if slightly := having("slightly fairer"):
+            yield "Slightly fairer", f"{slightly}."
+        if mixed := having("mixed"):
+            yield "Narrowed one gap, but not the largest", f"{mixed}."
+        if worse := having("less fair"):
+            yield "Made it worse", f"{worse}."
+        if unclear := listed(line.method for line in others if line.effect == "no clear change" and not line.hollow):
+            yield "No clear change", f"{unclear}."
+        yield "Not to be used", " ".join(f"{line.method} {self._hollow(line)}." for line in others if line.hollow)
+
+    def _figures(self, line: Any) -> str:
+        return f"gap {percent(line.gap)}, accuracy {percent(line.accuracy)}%"
+
+    def _hollow(self, line: Any) -> str:
+        plain = self.plain
+        if self.multiclass or (line.tpr < plain.tpr and line.fpr > plain.fpr):
+            fault = "hardly tells the classes apart"
+        else:
+            fault = "accepts far fewer of those who qualify" if line.tpr < plain.tpr else "accepts far too many"
+        return (
+            f"{fault} (recall {percent(line.tpr)}% and FPR {percent(line.fpr)}%, "
+            f"against {percent(plain.tpr)}% and {percent(plain.fpr)}%)"
+        )
+
+    def _apart(self, line: Any) -> str:
+        needs = ["needs each person's group to predict"] if line.needs_groups else []
+        if line.abstains:
+            rates = self._rates[(self._rates["method"] == line.method) & (self._rates["rate"] == "coverage")]
+            groups = rates.drop_duplicates("group").sort_values("value").itertuples()
+            answered = listed((f"{percent(g.value)}% of {group_name(g.attributes, g.group)}" for g in groups), 12)
+            needs.append(f"abstains, and answers {answered}")
+        effect = self._hollow(line) if line.hollow else EFFECTS.get(line.effect)
+        return f"{line.method} {'; it '.join(filter(None, [*needs, effect]))} ({self._figures(line)})."
+
+    def _audits(self) -> Iterator[tuple[str, str]]:
+        shown = [self.plain.method, *self.best[:3]] if self.plain else list(self.standings)[:4]
+        for attribute, pairs in self._pairs[self._pairs["role"] == "audit"].groupby("attributes", sort=False):
+            surest = {pair.method: pair for pair in pairs[pairs["significant"]].drop_duplicates("method").itertuples()}
+            sentences = [
+                f"With {method}, the {heading(pair.rate)} of {group_name(attribute, pair.first)} is "
+                f"{percent(abs(pair.difference))} points {'above' if pair.difference > 0 else 'below'} that of "
+                f"{group_name(attribute, pair.second)}" + (f' for "{pair.label}".' if self.multiclass else ".")
+                if (pair := surest.get(method))
+                else f"With {method}, no gap is beyond noise."
+                for method in shown
+            ]
+            if widened := listed(pairs.loc[pairs["change_low"] > 0, "method"].unique()):
+                sentences.append(f"A gap widens beyond noise with {widened}.")
+            yield f"Audit of {attribute}", " ".join(sentences)
+
+    def _small_groups(self) -> str:
+        rates = self._rates[self._rates["rate"].isin(ODDS)]
+        rows = rates.groupby(["attributes", "group", "rate", "label"], sort=False)["rows"].max()
+        small = rows[rows < FEW_ROWS].index.droplevel(["rate", "label"]).unique()
+        names = listed(group_name(*group) for group in small)
+        return names and f"A class has under {FEW_ROWS} test rows in {names}, so only a large gap could show there."
+
+
+def _sides(pair: Any) -> tuple[str, str]:
+    """The group with the lower rate, and the one with the higher."""
+    return (pair.second, pair.first) if pair.difference > 0 else (pair.first, pair.second)
