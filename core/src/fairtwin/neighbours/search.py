@@ -37,7 +37,7 @@ TREE_NUMBERS = 10
 SLACK = 1 - 1e-9
 
 # Rough costs in nanoseconds on one core. They choose the route, never the answer.
-PASS_COST, ROW_COST, QUERY_COST, PAIR_COST, ENTRY_COST = 5e5, 100, 1500, 1.5, 0.04
+PASS_COST, ROW_COST, QUERY_COST, PAIR_COST, ENTRY_COST = 5e5, 100, 1000, 3, 0.03
 
 
 def scan_with_sklearn(queries: Floats, rows: Floats, count: int) -> tuple[Floats, Ints]:

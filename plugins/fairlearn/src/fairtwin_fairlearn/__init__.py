@@ -15,6 +15,7 @@ API_VERSION = 1
 
 Parity = Literal["equalized-odds", "equal-opportunity", "demographic-parity", "false-positive-rate"]
 Constraint = Literal[Parity, "error-rate"]
+ONE_SIDED = ("equal-opportunity", "false-positive-rate")
 
 
 class Reduction(Wrapper):
@@ -27,6 +28,10 @@ class Reduction(Wrapper):
     constraint: Constraint = Field("equalized-odds", description="the rates to make equal")
     bound: float = Field(0.01, ge=0, le=1, description="how far a group's rate may be from the overall rate")
     rounds: int = Field(50, gt=0, description="the most rounds of the exponentiated gradient")
+
+    @property
+    def needs_positive(self) -> bool:
+        return self.constraint in ONE_SIDED
 
     def fit(self, data: Dataset, learner: Learner, context: Context) -> Model:
         from fairtwin_fairlearn.reduction import reduce
@@ -45,6 +50,10 @@ class Threshold(Wrapper):
     objective: Literal["accuracy", "balanced-accuracy"] = Field("accuracy", description="what to maximise")
     folds: int = Field(5, gt=0, description="the folds that give held-out scores; 1 uses the training scores")
     min_rows: int = Field(10, gt=0, description="the rows of each class that a group needs for a threshold of its own")
+
+    @property
+    def needs_positive(self) -> bool:
+        return self.constraint in ONE_SIDED
 
     def fit(self, data: Dataset, learner: Learner, context: Context) -> Model:
         from fairtwin_fairlearn.thresholds import fit_thresholds

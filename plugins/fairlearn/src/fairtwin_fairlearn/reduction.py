@@ -14,14 +14,20 @@ from fairtwin_fairlearn import Reduction
 from fairtwin_fairlearn.models import Mixture, consult, draw
 from fairtwin_fairlearn.moments import WeightedParity
 
+REMEMBERED = 4
+
 
 def reduce(options: Reduction, data: Dataset, learner: Learner, seed: int) -> Mixture:
     data = data if data.weights.all() else data.take(data.weights > 0)
+    oracle = _Oracle(data, learner)
+    plain, answered = oracle.answer(data.labels, data.weights / data.weights.mean())
+    if np.ptp(data.labels) == 0:
+        return Mixture([plain], np.ones(1), seed)
+    # fairlearn's own tolerance, half the error's standard error, with a floor: at zero it would never stop early.
+    tolerance = 0.5 * max(np.std(answered != data.labels, ddof=1) / np.sqrt(len(data)), 1 / len(data))
     parity = WeightedParity(options.constraint, options.bound, data.labels, data.groups.codes, data.weights)
-    if len(parity.rows) == 0:
-        return Mixture([learner.fit(data)], np.ones(1), seed)
     numbers = np.arange(len(data))[:, None]
-    solver = ExponentiatedGradient(_Estimator(_Oracle(data, learner)), parity, max_iter=options.rounds)
+    solver = ExponentiatedGradient(_Estimator(oracle), parity, max_iter=options.rounds, nu=tolerance)
     solver.fit(numbers, pd.Series(data.labels))
     weights = solver.weights_[solver.weights_ > 0]
     chosen = list(solver.predictors_[weights.index])
@@ -35,7 +41,7 @@ def reduce(options: Reduction, data: Dataset, learner: Learner, seed: int) -> Mi
 
 @dataclass(frozen=True)
 class _Oracle:
-    """Fits the learner to new labels and weights, once for each: the solver often asks the same twice."""
+    """Fits the learner to new labels and weights. It keeps the last few fits, as the solver repeats itself."""
 
     data: Dataset
     learner: Learner
@@ -44,6 +50,8 @@ class _Oracle:
     def answer(self, labels: Ints, weights: Floats) -> tuple[Model, Ints]:
         key = digest(labels.astype(np.int8), weights.astype(np.float32))
         if key not in self.known:
+            if len(self.known) == REMEMBERED:
+                del self.known[next(iter(self.known))]
             # fairlearn's weights average 1; the data's own scale keeps the classifier's penalty as it was.
             model = self.learner.fit(replace(self.data, labels=labels, weights=weights * self.data.weights.mean()))
             self.known[key] = model, consult(model, self.data.features, self.data.groups)[0].astype(np.int8)

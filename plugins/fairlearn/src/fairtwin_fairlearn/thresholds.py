@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from fairlearn.postprocessing import ThresholdOptimizer
 from sklearn.base import BaseEstimator
+from sklearn.isotonic import isotonic_regression
 
-from fairtwin import Dataset, Floats, Learner, Mask, Model, Unsuited, folds
+from fairtwin import Dataset, Floats, Ints, Learner, Mask, Model, Unsuited, folds
 from fairtwin_fairlearn import Threshold
 from fairtwin_fairlearn.models import GroupThresholds, consult
 
@@ -19,7 +20,7 @@ CONSTRAINTS = {
     "false-positive-rate": "false_positive_rate_parity",
 }
 OBJECTIVES = {"accuracy": "accuracy_score", "balanced-accuracy": "balanced_accuracy_score"}
-RESAMPLED_ROWS = 200_000
+REPEATED_ROWS = 200_000
 """fairlearn takes no weights here, so rows are repeated by weight; this many keep the rounding small."""
 
 
@@ -34,7 +35,7 @@ def fit_thresholds(options: Threshold, data: Dataset, learner: Learner, seed: in
         )
     scorer = learner.fit(data)
     scores = pd.DataFrame({"score": _scores(data, learner, scorer, options.folds, seed)})
-    scored = _unweighted(replace(data, features=scores).take(counted & large[data.groups.codes]), seed)
+    scored = _unweighted(replace(data, features=scores).take(counted & large[data.groups.codes]))
     thresholds, shares = _optimise(options, scored)
     small = [name for name, rows, own in zip(data.groups.names, counts, large, strict=True) if rows.any() and not own]
     note = f"threshold: these groups have under {options.min_rows} rows of a class, and get the common threshold: "
@@ -47,7 +48,7 @@ def _scores(data: Dataset, learner: Learner, scorer: Model, count: int, seed: in
         return consult(scorer, data.features, data.groups)[1]
     scores = np.zeros(len(data))
     for kept, held in folds(data, count, seed):
-        if held.all() or not kept.any():
+        if not kept.any():
             raise Unsuited("threshold cannot hold out any rows, as all are of one unit; use threshold(folds=1)")
         if held.any():
             part = data.take(held)
@@ -68,43 +69,69 @@ def _same_blend(data: Dataset, kept: Mask) -> Dataset:
     return data.reweighted(data.weights * np.where(data.origin.is_real, 1, boost[kinds])).take(kept)
 
 
-def _unweighted(scored: Dataset, seed: int) -> Dataset:
+def _unweighted(scored: Dataset) -> Dataset:
+    """Rows repeated by weight. Rounding a running total in order of score keeps every count right to within a row."""
     if np.ptp(scored.weights) == 0:
         return scored
-    repeated = scored.take(np.repeat(np.arange(len(scored)), 1 + RESAMPLED_ROWS // len(scored)))
-    return repeated.resampled(seed)
+    order = np.lexsort((scored.table["score"], scored.strata))
+    totals = np.cumsum(scored.weights[order]) * max(REPEATED_ROWS, len(scored)) / scored.weights.sum()
+    return scored.take(np.repeat(order, np.diff(totals.round().astype(int), prepend=0)))
 
 
 def _optimise(options: Threshold, scored: Dataset) -> tuple[Floats, Floats]:
     """Four thresholds for each group and their chances: two on the scores, one that accepts all, one that none."""
+    # Rounding can leave a group of little weight without a class.
+    has_both = np.bincount(scored.strata, minlength=2 * len(scored.groups)).reshape(-1, 2).all(axis=1)
+    if not has_both.any():
+        raise Unsuited("threshold needs groups in which both classes carry weight, and one class has almost none")
+    scored = scored.take(has_both[scored.groups.codes])
     scores, groups = scored.table["score"].to_numpy(), scored.groups.codes
-    # Resampling can leave a group of little weight without a class.
-    whole = np.bincount(scored.strata, minlength=2 * len(scored.groups)).reshape(-1, 2).all(axis=1)[groups]
+    cuts, bands = {}, np.empty(len(scores))
+    for group in scored.groups.present:
+        rows = groups == group
+        cuts[group] = _useful_cuts(scores[rows], scored.labels[rows])
+        bands[rows] = np.searchsorted(cuts[group], scores[rows])
     optimizer = ThresholdOptimizer(
         estimator=_Scores(),
         constraints=CONSTRAINTS[options.constraint],
         objective=OBJECTIVES[options.objective],
         predict_method="predict",
-    ).fit(scores[whole, None], scored.labels[whole], sensitive_features=groups[whole])
-    rules = optimizer.interpolated_thresholder_.interpolation_dict
+    ).fit(bands[:, None], scored.labels, sensitive_features=groups)
     thresholds, shares = np.zeros((2, len(scored.groups) + 1, 4))
-    for group, rule in rules.items():
+    for group, rule in optimizer.interpolated_thresholder_.interpolation_dict.items():
+        # fairlearn's thresholds are infinite, or halfway from the band below a cut to the band above it.
+        places = np.clip([rule.operation0.threshold, rule.operation1.threshold], 0, len(cuts[group]) - 1).astype(int)
         ignored, constant = rule.get("p_ignore", 0.0), rule.get("prediction_constant", 0.0)
-        thresholds[group] = rule.operation0.threshold, rule.operation1.threshold, -np.inf, np.inf
+        thresholds[group] = *cuts[group][places], -np.inf, np.inf
         shares[group] = (1 - ignored) * rule.p0, (1 - ignored) * rule.p1, ignored * constant, ignored * (1 - constant)
     # Any other group gets the one threshold that would accept as many rows as the groups' own do.
-    accepted = ((scores[whole, None] > thresholds[groups[whole]]) * shares[groups[whole]]).sum(axis=1).mean()
-    others = np.setdiff1d(np.arange(len(thresholds)), list(rules))
-    thresholds[others], shares[others, 0] = _cut_accepting(scores[whole], accepted), 1
+    accepted = ((scores[:, None] > thresholds[groups]) * shares[groups]).sum(axis=1).mean()
+    others = np.setdiff1d(np.arange(len(thresholds)), scored.groups.present)
+    thresholds[others], shares[others, 0] = _cut_accepting(scores, accepted), 1
     return thresholds, shares.clip(0)
+
+
+def _useful_cuts(scores: Floats, labels: Ints) -> Floats:
+    """The thresholds at the corners of the ROC curve's convex hull, which are the steps of the isotonic fit.
+
+    The best rule uses no others, and fairlearn would visit every distinct score in a Python loop.
+    """
+    values, places, counts = np.unique(scores, return_inverse=True, return_counts=True)
+    fitted = isotonic_regression(np.bincount(places, labels) / counts, sample_weight=counts)
+    return _cuts(values)[np.concatenate([[True], np.diff(fitted) > 0, [True]])]
 
 
 def _cut_accepting(scores: Floats, share: float) -> float:
     """The threshold above which the share of the scores is nearest to `share`."""
     values, counts = np.unique(scores, return_counts=True)
-    cuts = np.concatenate([[-np.inf], (values[:-1] + values[1:]) / 2, [np.inf]])
     above = 1 - np.append(0, np.cumsum(counts)) / len(scores)
-    return float(cuts[np.abs(above - share).argmin()])
+    return float(_cuts(values)[np.abs(above - share).argmin()])
+
+
+def _cuts(values: Floats) -> Floats:
+    """A threshold below, between and above these sorted values."""
+    middles = (values[:-1] + values[1:]) / 2
+    return np.concatenate([[-np.inf], np.where(middles < values[1:], middles, values[:-1]), [np.inf]])
 
 
 class _Scores(BaseEstimator):  # type: ignore[misc]

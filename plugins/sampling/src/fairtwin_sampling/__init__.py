@@ -19,7 +19,7 @@ Balance = Literal["group", "class", "class-within-group"]
 class Balancing(Options):
     """What to fill up, after Iosifidis and Ntoutsi."""
 
-    by: Balance = Field("class-within-group", description="what to balance; within groups, the largest is left alone")
+    by: Balance = Field("group", description="what to balance; within groups, the largest is left alone")
     attribute: str | None = Field(None, description="the one protected attribute whose values are the groups")
 
 

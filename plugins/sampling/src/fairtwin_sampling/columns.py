@@ -22,7 +22,7 @@ class Number:
 
     name: str
     values: Floats
-    """Those that occur, in order."""
+    """Those that occur, in order, without the spikes."""
     spikes: Floats
     is_code: bool
     decimals: int | None
@@ -33,7 +33,7 @@ class Number:
         spike = counts >= max(SPIKE_SHARE * counts.sum(), SPIKE_ROWS)
         is_code = (~spike).sum() <= CODE_SHARE * counts[~spike].sum()
         decimals = next((n for n in range(MOST_DECIMALS + 1) if (values.round(n) == values).all()), None)
-        return cls(column.name, values, values[spike], bool(is_code), decimals)
+        return cls(column.name, values[~spike], values[spike], bool(is_code), decimals)
 
     def is_fixed(self, values: Floats) -> Mask:
         """Missing values and spikes, such as a capital gain of zero, which arithmetic would smear."""
