@@ -54,8 +54,9 @@ class Category:
         return pd.Categorical.from_codes(self._places(column, missing=-1), pd.Index(self.levels))
 
     def _places(self, column: pd.Series, missing: int) -> Ints:
-        known = pd.Index(self.levels, dtype=object).get_indexer(column.cat.categories.astype(object))
-        return np.asarray(np.append(known, missing)[column.cat.codes])
+        places = {level: place for place, level in enumerate(self.levels)}
+        known = [places.get(level, -1) for level in column.dtype.categories.tolist()]
+        return np.asarray(np.array([*known, missing])[column.array.codes])
 
 
 def learn_columns(features: Features) -> list[Number | Category]:
