@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -78,7 +78,7 @@ class Predictor:
         if (images is None) != (self.image_size is None):
             form = "tables" if self.image_size is None else "images"
             raise InputError(f"this model was fitted on {form}, so it predicts only for {form}")
-        features = self.recipe.features(frame, name) if images is None else images
+        features = self.recipe.features(frame, name) if images is None else replace(images, size=self.image_size or 0)
         groups = self.groups(frame, name, f"{self.method} needs each row's group") if self.needs_groups else None
         prediction = self.model.predict(features, groups)
         if prediction.probabilities is not None:

@@ -14,6 +14,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import skops.io
 from pydantic import BaseModel, ValidationError
 from sklearn.exceptions import InconsistentVersionWarning
+from skops.io.exceptions import UntrustedTypesFoundException
 
 from fairtwin.errors import FairnessWarning, InputError, existing_file
 from fairtwin.plugins import LOCAL, catalogue, installed_versions
@@ -36,6 +37,9 @@ CORE_TYPES = (
     "sklearn.calibration._SigmoidCalibration",
     "sklearn.compose._column_transformer.make_column_selector",
     "sklearn.utils._bunch.Bunch",
+    # Histogram boosting checks its input with a partial of this function. A partial can bind only what is trusted.
+    "functools.partial",
+    "sklearn.utils.validation.check_array",
 )
 
 
@@ -87,16 +91,14 @@ def load(path: Path, trusted: Iterable[str | type] = ()) -> Predictor:
     manifest = read_manifest(path)
     allowed = _trusted() | {one if isinstance(one, str) else f"{one.__module__}.{one.__name__}" for one in trusted}
     try:
-        types = skops.io.get_untrusted_types(file=path)
-        if refused := set(types) - allowed:
-            raise InputError(f"cannot load {path}: {_why_refused(refused, manifest)}")
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", InconsistentVersionWarning)  # it comes once per tree; see below
-            predictor = skops.io.load(path, trusted=types)
+            predictor = skops.io.load(path, trusted=sorted(allowed))
         if not isinstance(predictor, Predictor):
             raise TypeError(f"it holds a {type(predictor).__name__}")
-    except InputError:
-        raise
+    except UntrustedTypesFoundException:
+        refused = set(skops.io.get_untrusted_types(file=path)) - allowed
+        raise InputError(f"cannot load {path}: {_why_refused(refused, manifest)}") from None
     except Exception as error:
         if changes := _changes(manifest, ["scikit-learn", "skops", "numpy", "fairtwin-core", *manifest.plugins]):
             raise InputError(f"cannot load {path} ({_cause(error)}); it is damaged, or needs {changes}") from error

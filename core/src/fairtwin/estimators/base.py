@@ -17,6 +17,7 @@ from fairtwin.errors import FairnessWarning, InputError, did_you_mean
 from fairtwin.estimators.frames import has_names
 from fairtwin.estimators.sample import LISTS, Sample, as_parameters
 from fairtwin.grid.entries import chains, choices
+from fairtwin.grid.run import Machines
 from fairtwin.method import Method, spell
 from fairtwin.tables import describe
 
@@ -60,7 +61,7 @@ class MethodEstimator(BaseEstimator):  # type: ignore[misc]
             seed = secrets.randbits(31)  # NumPy's global generator is the caller's
         elif not isinstance(seed, int | np.integer):
             raise InputError(f"random_state must be a whole number, a RandomState or None, not {seed!r}")
-        return Context(int(seed), self.device, **more)
+        return Context(int(seed), Machines.parse({"device": self.device}, type(self).__name__).device, **more)
 
 
 def parse_method(given: Any) -> Method:

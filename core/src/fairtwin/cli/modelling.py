@@ -1,0 +1,141 @@
+"""What `fairtwin augment`, `fairtwin fit` and `fairtwin predict` do. Bad input is refused before any training."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fairtwin import learning
+from fairtwin.cache import DiskCache, MemoryCache
+from fairtwin.cli.console import console, printable, tell
+from fairtwin.cli.parsing import data_entry, given
+from fairtwin.components import Classifier, Encoder, Loader
+from fairtwin.context import Context, check_suits
+from fairtwin.data.dataset import Dataset
+from fairtwin.data.images import Images
+from fairtwin.errors import InputError
+from fairtwin.estimators.base import parse_component, parse_method
+from fairtwin.exporting import answers, beside, check_format, provenance, write_table
+from fairtwin.grid.run import Machines
+from fairtwin.image_folders import ImageLoader, check_image_folder, write_image_folder
+from fairtwin.models import ABSTAIN, Prediction
+from fairtwin.predictor import OVERALL, Predictor, default_classifier
+from fairtwin.tables import describe
+from fairtwin.tables.spelling import counted, listed
+from fairtwin.writing import check_output
+
+FORCE = "--force"
+
+
+def augment(arguments: Namespace) -> None:
+    loader, method, context = _loader(arguments), parse_method(arguments.method), _context(arguments)
+    if method.wrappers:
+        raise InputError(f"{method.wrappers[0].name} fits a classifier, and makes no training set; use fairtwin fit")
+    if isinstance(loader, ImageLoader):
+        check_image_folder(arguments.out, arguments.force, _inputs(loader))
+    else:
+        check_format(arguments.out)
+        check_output(arguments.out, arguments.force, FORCE, _inputs(loader))
+    data = _training_rows(loader)
+    if (recipe := data.about.recipe) is None:
+        raise InputError(f"the dataset {data.about.name} does not come from a table, so it cannot be written as one")
+    for step in method.steps:
+        check_suits(step, data)
+    frame = loader.read()
+    with console(stderr=True).status(printable(method)):
+        made = learning.augment(data, method, context)
+    made = made.resampled(context.seed) if arguments.resample else made
+    table = beside(recipe.restore(made, frame), provenance(made, recipe.rows(frame)))
+    if isinstance(loader, ImageLoader):
+        assert isinstance(made.features, Images)
+        check_image_folder(arguments.out, arguments.force, _inputs(loader))
+        write_image_folder(loader, made.features, table, arguments.out)
+    else:
+        check_output(arguments.out, arguments.force, FORCE)  # another run may have finished meanwhile
+        write_table(table, arguments.out, recipe)
+    real, (weight, *marks) = int(made.origin.is_real.sum()), table.columns[-3:]
+    unfit = [*(attribute.name for attribute in recipe.protected), *recipe.copies, weight, *marks]
+    tell(
+        f"Wrote {arguments.out}: {counted(len(made))}, {real:,} real and {len(made) - real:,} made by {method}.",
+        *[f"The rows differ in weight: train with the column {weight}, or use --resample."]
+        * bool(np.ptp(made.weights)),
+        f"Do not give a classifier these as features: {listed(unfit, len(unfit))}. Test only on rows from elsewhere.",
+    )
+
+
+def fit(arguments: Namespace) -> None:
+    from fairtwin.store import save
+
+    loader, method, context = _loader(arguments), parse_method(arguments.method), _context(arguments)
+    classifier = arguments.classifier and parse_component(arguments.classifier, Classifier)
+    check_output(arguments.out, arguments.force, FORCE, _inputs(loader))
+    data = _training_rows(loader)
+    classifier = classifier or parse_component(default_classifier(data), Classifier)
+    with console(stderr=True).status(printable(method)):
+        predictor = Predictor.fit(data, method, classifier, context)
+    check_output(arguments.out, arguments.force, FORCE)  # another run may have finished meanwhile
+    save(predictor, arguments.out)
+    tell(*_notes(predictor), f"Wrote {arguments.out}: {_title(predictor)}, fitted to {counted(len(data))}.")
+
+
+def predict(arguments: Namespace) -> None:
+    from fairtwin.store import load
+
+    loader, name = _loader(arguments), Path(arguments.data).name
+    check_format(arguments.out)
+    check_output(arguments.out, arguments.force, FORCE, [arguments.model, *_inputs(loader)])
+    predictor = load(arguments.model, arguments.trust)
+    if predictor.image_size is not None and not isinstance(loader, ImageLoader):
+        raise InputError(f"{arguments.model} was fitted on images; say where the new ones are with --images")
+    frame = loader.read()
+    if not len(frame):
+        raise InputError(f"{name} has no rows")
+    prediction, notes = predictor.predict(frame, name, loader.features() if isinstance(loader, ImageLoader) else None)
+    write_table(beside(frame, answers(predictor, prediction)), arguments.out, predictor.recipe)
+    tell(*_notes(predictor), *(f"Note: {note}" for note in (*predictor.recipe.unseen(frame, name), *notes)))
+    if predictor.abstains:
+        tell(_coverage(predictor, prediction, frame))
+    sizes = np.bincount(prediction.labels[prediction.labels != ABSTAIN], minlength=len(predictor.recipe.labels))
+    shown = "; ".join(f"{label} ({size:,})" for label, size in zip(predictor.recipe.labels, sizes, strict=True))
+    tell(f"Wrote {arguments.out}: {counted(len(frame))}, by {_title(predictor)}. Predicted: {shown}")
+
+
+def _loader(arguments: Namespace) -> Loader:
+    loader: Loader = parse_component(data_entry(arguments), Loader)
+    return loader
+
+
+def _inputs(loader: Loader) -> list[Path]:
+    return [value for _, value in loader if isinstance(value, Path)]
+
+
+def _context(arguments: Namespace) -> Context:
+    machines = Machines.parse(given(arguments, ["device", "cache"]), "the run")
+    encoder = arguments.encoder and parse_component(arguments.encoder, Encoder)
+    return Context(arguments.seed, machines.device, DiskCache.open() if machines.cache else MemoryCache(), encoder)
+
+
+def _training_rows(loader: Loader) -> Dataset:
+    """All the rows, unless the dataset comes with test rows of its own."""
+    data = loader.load()
+    tell(*describe(data), "")
+    return data if data.is_test is None else data.take(~data.is_test)
+
+
+def _title(predictor: Predictor) -> str:
+    return f"{predictor.method} with {predictor.classifier}"
+
+
+def _notes(predictor: Predictor) -> list[str]:
+    return [f"Note: {note}" for note in (*predictor.cautions(), *predictor.model.notes())]
+
+
+def _coverage(predictor: Predictor, prediction: Prediction, frame: pd.DataFrame) -> str:
+    if not predictor.needs_groups:
+        return f"Answered: {np.mean(prediction.labels != ABSTAIN):.1%} of the rows"
+    table = predictor.coverage(prediction, predictor.recipe.groups(frame)).dropna()
+    shares = [f"{group} {row.coverage:.1%} of {row.rows:,.0f}" for group, row in table.drop(OVERALL).iterrows()]
+    return f"Answered: {table.coverage[OVERALL]:.1%} of the rows; {'; '.join(shares)}"
