@@ -47,6 +47,8 @@ from .estimators.augmenter import SameColumns as SameColumns
 from .estimators.classifier import FairClassifier as FairClassifier
 from .estimators.classifier import load_model as load_model
 from .estimators.scoring import fairness_scorer as fairness_scorer
+from .grid.plots import Plot as Plot
+from .grid.published import beside_published as beside_published
 from .grid.results import Results as Results
 from .grid.trial import Trial as Trial
 from .hookspecs import hookimpl as hookimpl

@@ -4,11 +4,11 @@ import os
 import sys
 from collections.abc import Sequence
 
-from fairtwin.cli import authoring, caching, grids, listing, models
+from fairtwin.cli import authoring, caching, grids, listing, models, presets
 from fairtwin.cli.parsing import BAD_INPUT, Parser
 from fairtwin.errors import InputError
 
-COMMANDS = (grids, models, listing, authoring, caching)
+COMMANDS = (grids, presets, models, listing, authoring, caching)
 INTERRUPTED = 130
 
 

@@ -4,13 +4,25 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fairtwin.data.arrays import Floats, Mask
+from fairtwin.data.arrays import Floats, Ints, Mask
 from fairtwin.data.dataset import Dataset
 
 
 def split(data: Dataset, share: float, seed: int) -> tuple[Dataset, Dataset]:
     """A training part, and a held-out part with this share of the real rows."""
     train, held = masks(data, share, seed)
+    return data.take(train), data.take(held)
+
+
+def split_by_label(data: Dataset, share: float, seed: int) -> tuple[Dataset, Dataset]:
+    """As `split`, but blind to the groups, and every seed holds out the same number of units of each label."""
+    real, first, unit = _units(data)
+    labels, rng = data.labels[real][first], np.random.default_rng(seed)
+    quotas = np.diff(np.round(np.cumsum(np.bincount(labels)) * share), prepend=0).astype(int)
+    drawn = [rng.permutation(np.flatnonzero(labels == label))[:quota] for label, quota in enumerate(quotas)]
+    chosen = np.zeros(len(data), bool)
+    chosen[real] = np.isin(unit, np.concatenate(drawn))
+    train, held = _parts(data, chosen)
     return data.take(train), data.take(held)
 
 
@@ -34,15 +46,21 @@ def _parts(data: Dataset, chosen: Mask) -> tuple[Mask, Mask]:
     return np.asarray(~tainted[data.origin.parents].any(axis=1)), held
 
 
+def _units(data: Dataset) -> tuple[Ints, Ints, Ints]:
+    """The real rows; the first of them in each unit; and the unit of each."""
+    real = np.flatnonzero(data.origin.is_real)
+    units = (data.origin.source if data.units is None else data.units)[real]
+    _, first, unit = np.unique(units, return_index=True, return_inverse=True)
+    return real, first, unit
+
+
 def _positions(data: Dataset, seed: int, step: float) -> Floats:
     """A number in [0, 1) for each real row, the same for all rows of a unit.
 
     Units are lined up by stratum, at random within each, and the n-th gets n × step modulo 1. So every range of width
     `step` takes that share of each stratum and of the whole, to within one unit.
     """
-    real = np.flatnonzero(data.origin.is_real)
-    units = (data.origin.source if data.units is None else data.units)[real]
-    _, first, unit = np.unique(units, return_index=True, return_inverse=True)
+    real, first, unit = _units(data)
     rng = np.random.default_rng(seed)
     rank = np.empty(len(first))
     rank[np.lexsort((rng.random(len(first)), data.strata[real][first]))] = np.arange(len(first))

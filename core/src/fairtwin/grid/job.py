@@ -16,7 +16,7 @@ from fairtwin.cache import Cache
 from fairtwin.components import Analysis, Classifier, Component, Encoder
 from fairtwin.context import Context, check_suits, component_key, user_warnings
 from fairtwin.data.dataset import Dataset
-from fairtwin.data.splits import split
+from fairtwin.data.splits import split, split_by_label
 from fairtwin.errors import InputError, Unsuited
 from fairtwin.grid.entries import Chain, Choice
 from fairtwin.grid.spec import Protocol
@@ -64,7 +64,8 @@ class Job:
         """Everything that the finding depends on, beyond the context's seed and device. Labels are no part of it."""
         fitted = [(component_key(one.component), one.search) for one in (*self.chain.steps, self.classifier)]
         others = [one and component_key(one) for one in (self.encoder, self.analysis)]
-        settings = (self.protocol.test_size, self.protocol.show_protected, self.analysis and self.protocol.examples)
+        protocol = self.protocol
+        settings = (protocol.test_size, protocol.stratify, protocol.show_protected, self.analysis and protocol.examples)
         return digest("job", self.data_key, fitted, others, settings, package_key(CORE))
 
     @property
@@ -129,7 +130,8 @@ def outer_split(data: Dataset, protocol: Protocol, repeat: int) -> tuple[Dataset
         share = protocol.test_size / len(data) if protocol.test_size >= 1 else protocol.test_size
         if share >= 1:
             raise InputError(f"a test size of {protocol.test_size:,g} leaves none of {len(data):,} rows to train on")
-        parts = split(data, share, derive_seed(protocol.seed, repeat, "split"))
+        divide = split_by_label if protocol.stratify == "label" else split
+        parts = divide(data, share, derive_seed(protocol.seed, repeat, "split"))
     if not all(map(len, parts)):
         raise InputError(f"the split leaves {len(parts[0]):,} rows to train on and {len(parts[1]):,} to test on")
     return parts

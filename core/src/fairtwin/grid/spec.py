@@ -7,13 +7,15 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import Field, field_validator
 
 from fairtwin.components import Analysis, Classifier, Component, Encoder, Loader, Metric, Options, Preset
-from fairtwin.errors import InputError, existing_file
+from fairtwin.errors import InputError, did_you_mean, existing_file
 from fairtwin.grid.entries import MOST_CELLS, Chain, Choice, chains, choices
+from fairtwin.grid.plots import Plot
+from fairtwin.grid.published import Published
 from fairtwin.method import PLAIN, split_outside_brackets
 from fairtwin.plugins import catalogue, create
 
@@ -32,6 +34,7 @@ class Protocol(Options):
     test_size: float = Field(
         0.33, gt=0, description="the share of rows held out for testing or, from 1 up, their number"
     )
+    stratify: Literal["group-and-label", "label"] = Field("group-and-label", description="what a split keeps even")
     show_protected: bool = Field(False, description="give the protected attributes to the classifier")
     examples: bool = Field(False, description="let the run folder hold individuals' rows or faces")
     time_limit: float | None = Field(None, gt=0, description="the seconds after which a cell has failed")
@@ -53,6 +56,8 @@ class GridFile(Protocol):
     encoder: Any = Field(None, description="by default, table for tables and pixels for images")
     metrics: tuple[Any, ...] = Field((), description="options for some metrics; every installed one is measured")
     analyses: tuple[Any, ...] | None = Field(None, description="by default, the twin audit")
+    published: tuple[dict[str, Any], ...] = Field((), description="a paper's tables, to show beside the results")
+    plots: tuple[dict[str, Any], ...] = Field((), description="further figures for the report")
 
     @field_validator("datasets", "methods", "classifiers", "metrics", "analyses", mode="before")
     @classmethod
@@ -80,6 +85,8 @@ class Grid:
     encoder: Choice[Encoder] | None
     metrics: Sequence[Choice[Metric]]
     analyses: Sequence[Choice[Analysis]]
+    published: Sequence[Published]
+    plots: Sequence[Plot]
 
     @classmethod
     def read(cls, source: str | Path, **overrides: Any) -> Grid:
@@ -115,7 +122,15 @@ class Grid:
             encoders[0] if encoders else None,
             _all_metrics(expand(given.metrics, Metric)),
             [analysis for analysis in analyses if given.examples or not analysis.component.shows_rows],
+            [Published.parse(entry, f"a published table of {where}") for entry in given.published],
+            [Plot.parse(entry, f"a plot of {where}") for entry in given.plots],
         )
+        known = [metric.label for metric in grid.metrics]
+        for shown in (*grid.published, *grid.plots):
+            if unknown := [name for name in shown.metrics if name not in known]:
+                raise InputError(
+                    f"{where}: {shown.title!r} has no metric {unknown[0]!r}; {did_you_mean(unknown[0], known)}"
+                )
         cells = len(grid.datasets) * len(grid.methods) * len(grid.classifiers) * given.repeats
         if cells > MOST_CELLS:
             raise InputError(f"{where} has {cells:,} cells, and the limit is {MOST_CELLS:,}")
@@ -128,6 +143,11 @@ class Grid:
             **self.protocol.model_dump(exclude_none=True),
             **({"encoder": self.encoder.resolved()} if self.encoder else {}),
             **{name: [entry.resolved() for entry in getattr(self, name)] for name in lists},
+            **{
+                name: [entry.model_dump(exclude_none=True) for entry in entries]
+                for name, entries in (("published", self.published), ("plots", self.plots))
+                if entries
+            },
         }
 
 

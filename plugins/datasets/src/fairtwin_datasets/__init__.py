@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field, field_validator
 
-from fairtwin import Loader, hookimpl
+from fairtwin import Loader, Preset, hookimpl
+from fairtwin_datasets.presets import PRESETS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -137,3 +138,8 @@ class File(Tabular):
 @hookimpl
 def fairtwin_datasets() -> list[type[Loader]]:
     return [Adult, Census, German, File]
+
+
+@hookimpl
+def fairtwin_presets() -> tuple[type[Preset], ...]:
+    return PRESETS
