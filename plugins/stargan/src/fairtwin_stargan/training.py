@@ -7,6 +7,7 @@ attribute classifier's logits. Neither ever sees a label.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -84,8 +85,8 @@ class Trainer:
         self.schedule = schedule
         self.random = random
         self.step = 0
-        self.generator_optimizer = torch.optim.Adam(generator.parameters(), betas=schedule.betas, fused=True)
-        self.discriminator_optimizer = torch.optim.Adam(discriminator.parameters(), betas=schedule.betas, fused=True)
+        self.generator_optimizer = self._optimizer(generator)
+        self.discriminator_optimizer = self._optimizer(discriminator)
 
     def run(self, next_batch: Callable[[], Batch]) -> None:
         """Take the remaining steps of the schedule."""
@@ -110,7 +111,7 @@ class Trainer:
         both = torch.cat([batch.real, twins])
         scores, logits = self.discriminator(both, torch.cat([batch.real_groups, batch.targets]))
         few = max(1, round(size * self.schedule.penalty_share))
-        mix = torch.rand(few, generator=self.random, device=twins.device)
+        mix = self._mix(few, twins.device)
         penalty = gradient_penalty(self.discriminator, batch.real[:few], twins[:few], batch.targets[:few], mix)
         loss: Tensor = (
             scores[size:].mean()
@@ -133,7 +134,18 @@ class Trainer:
 
     def _descend(self, optimizer: torch.optim.Optimizer, loss: Tensor, rate: float) -> None:
         (group,) = optimizer.param_groups
-        group["lr"] = rate * self.schedule.decay(self.step)
+        self._set_rate(group, rate * self.schedule.decay(self.step))
         optimizer.zero_grad()
         torch.autograd.backward(loss, inputs=group["params"])
         optimizer.step()
+
+    # A trainer whose steps are replayed as CUDA graphs keeps these three in tensors of its own.
+
+    def _optimizer(self, network: nn.Module) -> torch.optim.Optimizer:
+        return torch.optim.Adam(network.parameters(), betas=self.schedule.betas, fused=True)
+
+    def _set_rate(self, group: dict[str, Any], rate: float) -> None:
+        group["lr"] = rate
+
+    def _mix(self, count: int, device: torch.device) -> Tensor:
+        return torch.rand(count, generator=self.random, device=device)
