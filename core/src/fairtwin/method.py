@@ -17,7 +17,9 @@ PLAIN = "none"
 
 Step = Generator | Wrapper
 
-_QUOTED = r""""[^"]*"|'[^']*'"""
+_QUOTED = r""""(?:[^"\\]|\\.)*"|'[^']*'"""
+_NULL = "\0null"
+"""Stands for the word `null` while TOML, which lacks one, is read."""
 
 
 @dataclass(frozen=True)
@@ -88,15 +90,22 @@ def catalogue_name(component: Component) -> str:
 
 
 def _spell_value(value: object) -> str:
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return f"[{','.join(map(_spell_value, value))}]"
-    if isinstance(value, str) and re.fullmatch(r"(?!true$|false$|inf$|nan$)[A-Za-z_][\w./-]*", value):
-        return value
-    return json.dumps(value, default=str)
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{_quoted(key)}={_spell_value(one)}" for key, one in value.items()) + "}"
+    if value is None or isinstance(value, int | float):
+        return repr(float(value)) if isinstance(value, float) else json.dumps(value)
+    is_word = re.fullmatch(r"(?!(?i:true|false|inf|nan|null)$)[A-Za-z_][\w./-]*", str(value))
+    return str(value) if is_word else _quoted(value)
+
+
+def _quoted(value: object) -> str:
+    return json.dumps(str(value), ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 def parse_call(text: str) -> tuple[str, dict[str, Any]]:
-    """Read `name` or `name(option=value, …)`. Values are TOML, except that a single word needs no quotes."""
+    """Read `name` or `name(option=value, …)`. Values are TOML or `null`, and a single word needs no quotes."""
     match = re.fullmatch(r"\s*([\w.:-]+)\s*(?:\((.*)\))?\s*", text, re.DOTALL)
     if not match:
         raise InputError(f"cannot read {text.strip()!r}; write a name, or name(option=value, ...)")
@@ -105,13 +114,14 @@ def parse_call(text: str) -> tuple[str, dict[str, Any]]:
         bare = word[1]
         if not bare or bare in ("inf", "nan"):
             return word[0]
-        return bare.lower() if bare.lower() in ("true", "false") else json.dumps(bare)
+        return bare.lower() if bare.lower() in ("true", "false") else _quoted(_NULL if bare == "null" else bare)
 
-    options = re.sub(rf"{_QUOTED}|(?<=[=\[,])\s*([A-Za-z_/.][\w./-]*)(?=\s*(?:[,\]]|$))", quote, match[2] or "")
+    options = re.sub(rf"{_QUOTED}|(?<=[=\[,])\s*([A-Za-z_/.][\w./-]*)(?=\s*(?:[,\]}}]|$))", quote, match[2] or "")
     try:
-        return match[1], dict(tomllib.loads(f"options = {{{options}}}")["options"])
+        read = tomllib.loads(f"options = {{{options}}}")["options"]
     except tomllib.TOMLDecodeError:
         raise InputError(f"cannot read the options in {text.strip()!r}; write name(option=value, ...)") from None
+    return match[1], {name: None if value == _NULL else value for name, value in read.items()}
 
 
 def split_outside_brackets(text: str, separator: str) -> list[str]:

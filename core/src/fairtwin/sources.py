@@ -127,7 +127,7 @@ def _entry_file(name: str) -> Path | None:
 
 def _key(files: list[Path], versions: dict[str, str]) -> str:
     stamps = {file: stamp(file) for file in files}
-    _hashed.update(stamps)
+    _hashed.update(stamps | _hashed)
     # A file written since this process began may not be what it imported, so such a key is shared with no other.
     is_fresh = any(one and _STARTED < one[0] <= time.time_ns() for one in stamps.values())
     parts = (content_key(files), sorted(versions.items()), sys.version_info[:2], is_fresh and _PROCESS)

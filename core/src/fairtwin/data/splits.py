@@ -65,6 +65,6 @@ def _positions(data: Dataset, seed: int, step: float) -> Floats:
     rank = np.empty(len(first))
     rank[np.lexsort((rng.random(len(first)), data.strata[real][first]))] = np.arange(len(first))
     positions = np.ones(len(data))
-    # Starting half a step in keeps positions clear of the folds' edges, where rounding would decide.
-    positions[real] = ((rank[unit] + rng.integers(round(1 / step)) + 0.5) * step) % 1
+    # Half a step and a little more keeps positions clear of the edges, where rounding would decide.
+    positions[real] = ((rank[unit] + rng.integers(round(1 / step)) + 0.5) * step + 1e-9) % 1
     return positions

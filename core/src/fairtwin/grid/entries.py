@@ -37,7 +37,11 @@ class Choice(Generic[C_co]):
         searched = self.search.over if self.search else ()
         options = self.component.model_dump(mode="json", exclude_none=True, exclude=set(searched))
         search = {"search": self.search.model_dump()} if self.search else {}
-        return {"name": catalogue_name(self.component), "label": self.label, **options, **search}
+        fields = type(self.component).model_fields
+        # TOML has no null, but a call does.
+        nulls = ",".join(f"{n}=null" for n, v in self.component if v is None and fields[n].default is not None)
+        name = catalogue_name(self.component) + (f"({nulls})" if nulls else "")
+        return {"name": name, "label": self.label, **options, **search}
 
 
 @dataclass(frozen=True)
