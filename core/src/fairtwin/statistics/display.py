@@ -7,10 +7,9 @@ from html import escape
 
 import pandas as pd
 
-from fairtwin.statistics.sheet import Figure, Line, Sheet
+from fairtwin.statistics.sheet import APART, Figure, Line, Sheet
 from fairtwin.statistics.wording import heading, percent
 
-APART = "ranked apart"
 NARROWEST_NAME = 12
 WIDEST_PROSE = 100
 
@@ -68,7 +67,7 @@ def html(sheet: Sheet) -> str:
 
 
 def _table(sheet: Sheet, width: int) -> Iterator[Styled]:
-    names = [" ".join([line.method, *(f"({tag})" for tag in line.tags)]) for line in sheet.lines]
+    names = [line.label for line in sheet.lines]
     longest = max(map(len, ["method", *names]))
     for beside in (True, False):
         cells = [[_cell(line.figures[name], beside) for name in sheet.columns] for line in sheet.lines]

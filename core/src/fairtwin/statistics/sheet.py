@@ -17,6 +17,7 @@ from fairtwin.statistics.wording import heading, listed, percent
 MAIN_METRICS = ("accuracy", "recall", "tpr_gap", "fpr_gap", "eo_gap")
 CLEAR_GAP = "clear_gap"
 BETTER, WORSE = "+", "!"
+APART = "ranked apart"
 MOST_NOTES = 12
 
 
@@ -42,6 +43,9 @@ class Figure(NamedTuple):
     def noise_text(self) -> str:
         return f"~{percent(self.noise)}" if math.isfinite(self.noise) else ""
 
+    def __str__(self) -> str:
+        return " ".join(filter(None, [self.text + self.mark, self.interval and f"({self.interval})", self.noise_text]))
+
 
 class Line(NamedTuple):
     method: str
@@ -50,6 +54,10 @@ class Line(NamedTuple):
     figures: dict[str, Figure]
     standing: Any
     """Its line of `Statistics.standings`, as a named tuple."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.method} ({', '.join(self.tags)})" if self.tags else self.method
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +98,13 @@ class Sheet:
         """In the grid's order, with those that are ranked apart last."""
         standings = sorted(self.statistics.standings.itertuples(), key=lambda standing: bool(standing.apart))
         return [Line(one.method, self._tags(one), self._figures(one), one) for one in standings]
+
+    @property
+    def rankings(self) -> dict[str, list[Line]]:
+        """The lines under a heading for those that compete, and one for those that are ranked apart, if any."""
+        parts = {"method": False, APART: True}
+        found = {title: [line for line in self.lines if line.standing.apart == apart] for title, apart in parts.items()}
+        return {title: lines for title, lines in found.items() if lines}
 
     @cached_property
     def columns(self) -> dict[str, str]:

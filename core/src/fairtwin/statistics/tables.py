@@ -70,6 +70,11 @@ class Statistics:
         tables = {name: _table(name, parts[name]) for name in _COLUMNS if name != "ranks"}
         return cls(**tables, ranks=_table("ranks", ranks(tables["estimates"], tables["standings"], higher_is_better)))
 
+    def surest_pairs(self, rates: Iterable[str]) -> pd.DataFrame:
+        """The differences in these rates, beginning with the one whose interval is furthest from 0."""
+        pairs = self.pairs[self.pairs["rate"].isin(rates)]
+        return pairs.iloc[np.argsort(-np.maximum(pairs["low"], -pairs["high"]).to_numpy(float), kind="stable")]
+
     def within(self, dataset: str, classifier: str) -> Statistics:
         """The lines of one dataset and classifier; the ranks are that classifier's."""
 

@@ -76,6 +76,8 @@ class _Judge:
             return "The plain model shows no gap in error rates beyond noise, so no remedy is recommended."
         if len(self.standings) == 1:
             return "The plain model is unfair beyond noise, and there is no remedy's result to compare it with."
+        if apart := [m for m, line in self.standings.items() if line.effect == "fairer" and not line.hollow]:
+            return f"The plain model is unfair beyond noise, and only what is ranked apart helps: {listed(apart)}."
         return "The plain model is unfair beyond noise, and none of these remedies is clearly worth using."
 
     def points(self) -> Iterator[tuple[str, str]]:
@@ -94,9 +96,7 @@ class _Judge:
 
     @cached_property
     def _pairs(self) -> Any:
-        """The TPR and FPR differences, the surest first."""
-        pairs = self.statistics.pairs[self.statistics.pairs["rate"].isin(ODDS)]
-        return pairs.iloc[np.argsort(-np.maximum(pairs["low"], -pairs["high"]).to_numpy(float), kind="stable")]
+        return self.statistics.surest_pairs(ODDS)
 
     @cached_property
     def _rates(self) -> Any:
@@ -171,7 +171,7 @@ class _Judge:
         if slightly := having("slightly fairer"):
             yield "Slightly fairer", f"{slightly}."
         if mixed := having("mixed"):
-            yield "Narrowed one gap, but not the largest", f"{mixed}."
+            yield "Mixed", f"{mixed}: one gap narrows, but the largest is no smaller."
         if worse := having("less fair"):
             yield "Made it worse", f"{worse}."
         if unclear := listed(line.method for line in others if line.effect == "no clear change" and not line.hollow):

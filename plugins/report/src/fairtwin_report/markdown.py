@@ -1,0 +1,36 @@
+"""The verdict and the main table in Markdown."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from fairtwin import Results, Sheet
+
+
+def markdown(results: Results) -> str:
+    return "\n".join(line for sheet in results.sheets for line in _lines(sheet))
+
+
+def escaped(text: str) -> str:
+    r"""Text that stays text, in a table too.
+
+    >>> print(escaped("<b>|*"))
+    \<b\>\|\*
+    """
+    return re.sub(r"[\\`*_\[\]<>|&~$#@{}]|:(?=\S)|(?<=www)\.", r"\\\g<0>", " ".join(text.split()))
+
+
+def table(head: Iterable[str], rows: Iterable[Iterable[str]]) -> list[str]:
+    """The first column holds names, and the rest figures."""
+    names = list(head)
+    lines = [f"| {' | '.join(map(escaped, row))} |" for row in (names, *rows)]
+    return [lines[0], "|:--|" + "--:|" * (len(names) - 1), *lines[1:]]
+
+
+def _lines(sheet: Sheet) -> Iterator[str]:
+    yield from (f"## {escaped(sheet.title)}", "", f"**{escaped(sheet.verdict.headline)}**", "")
+    yield from (f"- **{escaped(topic)}:** {escaped(text)}" for topic, text in sheet.verdict.points)
+    yield from (f"- **Note:** {escaped(remark)}" for remark in sheet.remarks)
+    for title, lines in sheet.rankings.items():
+        rows = ([line.label, *(str(line.figures[name]) for name in sheet.columns)] for line in lines)
+        yield from ("", *table([title, *sheet.columns.values()], rows))
+    yield from ("", escaped(f"Predicting {sheet.caption}. {sheet.legend}"), "")

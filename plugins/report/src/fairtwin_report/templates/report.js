@@ -1,0 +1,41 @@
+// Without this script every panel is shown, one below the other.
+document.documentElement.classList.add("scripted");
+
+for (const tabs of document.querySelectorAll(".tabs")) {
+  const buttons = [...tabs.querySelectorAll(":scope > .choices > button")];
+  const panels = [...tabs.querySelectorAll(":scope > .panel")];
+  const show = (chosen) =>
+    buttons.forEach((button, place) => {
+      button.setAttribute("aria-pressed", place === chosen);
+      panels[place].hidden = place !== chosen;
+    });
+  buttons.forEach((button, place) => button.addEventListener("click", () => show(place)));
+  show(Math.max(buttons.findIndex((button) => button.getAttribute("aria-pressed") === "true"), 0));
+}
+
+for (const button of document.querySelectorAll("[data-toggle]")) {
+  const chart = button.closest(".chart");
+  const own = chart.querySelectorAll(`[data-series="${button.dataset.toggle}"]`);
+  button.addEventListener("click", () => {
+    const hide = button.getAttribute("aria-pressed") === "true";
+    button.setAttribute("aria-pressed", !hide);
+    own.forEach((marks) => marks.classList.toggle("off", hide));
+  });
+}
+
+const tip = document.getElementById("tip");
+for (const dot of document.querySelectorAll("[data-tip]")) {
+  const series = dot.closest("[data-series]")?.dataset.series;
+  const others = dot.closest("svg").querySelectorAll(`[data-series]:not([data-series="${series}"])`);
+  const point = (on) => {
+    others.forEach((marks) => marks.classList.toggle("faint", on));
+    tip.textContent = dot.dataset.tip;
+    tip.hidden = !on;
+    const box = dot.getBoundingClientRect();
+    const room = document.documentElement.clientWidth - tip.offsetWidth - 8;
+    tip.style.left = `${Math.max(8, Math.min(box.left - tip.offsetWidth / 2, room))}px`;
+    tip.style.top = `${scrollY + box.top - tip.offsetHeight - 10}px`;
+  };
+  for (const event of ["pointerenter", "focus"]) dot.addEventListener(event, () => point(true));
+  for (const event of ["pointerleave", "blur"]) dot.addEventListener(event, () => point(false));
+}
