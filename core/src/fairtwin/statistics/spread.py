@@ -79,9 +79,9 @@ class Design:
         excess = np.fmax(variance_of_known(values, 0) - variance * (1 - self.overlap), 0)
         # Nadeau and Bengio's (2003) correction. With a dataset's own split, repeats differ only in their seeds.
         training = excess * (1 / repeats + (self.overlap / (1 - self.overlap) if self.overlap < 1 else 0))
-        # Satterthwaite's degrees of freedom. The correction is a margin already, so it is not doubted again.
+        # Satterthwaite's degrees of freedom. The correction is partly a margin, so it counts once and not squared.
         doubt = testing**2 * (1 / np.maximum(samples, 1) + 1 / max(self.blocks - 1, 1))
-        doubt = doubt + (excess / repeats) ** 2 / np.maximum(repeats - 1, 1)
+        doubt = doubt + training * (excess / repeats) / np.maximum(repeats - 1, 1)
         freedom = np.fmax(np.fmin(ratio((testing + training) ** 2, doubt), self.blocks), 1)
         return Spread(mean_of_known(values, 0), testing, training, freedom)
 

@@ -200,7 +200,7 @@ class _Judge:
             answered = listed((f"{percent(g.value)}% of {group_name(g.attributes, g.group)}" for g in groups), 12)
             needs.append(f"abstains, and answers {answered}")
         effect = self._hollow(line) if line.hollow else EFFECTS.get(line.effect)
-        return f"{line.method} {'; it '.join(filter(None, [*needs, effect]))} ({self._figures(line)})."
+        return f"{line.method} ({self._figures(line)}) {'; it '.join(filter(None, [*needs, effect]))}."
 
     def _audits(self) -> Iterator[tuple[str, str]]:
         shown = [self.plain.method, *self.best[:3]] if self.plain else list(self.standings)[:4]
