@@ -7,25 +7,29 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field
 
 from fairtwin import Capabilities, Generator, TwinGenerator, Unsuited, Wrapper, hookimpl
+from fairtwin_stargan.images.options import ImageOptions
 
 if TYPE_CHECKING:
-    from fairtwin import Context, Dataset, Learner, Model, Translator
+    from fairtwin import Context, Dataset, Features, Ints, Learner, Model, Translator
 
 API_VERSION = 1
 
 
-class StarGAN(TwinGenerator):
+class StarGAN(TwinGenerator, ImageOptions):
     """Gives each row a twin in every other group, made by a StarGAN that never sees the label."""
 
     name = "stargan"
-    capabilities = Capabilities(twins=True, needs_labels=False, gpu=True)
+    capabilities = Capabilities(images=True, twins=True, needs_labels=False, gpu=True)
     stored_types = (
+        "fairtwin_stargan.images.architecture.ImageArchitecture",
+        "fairtwin_stargan.images.translator.ImageTranslator",
         "fairtwin_stargan.tables.clashes.Clashes",
         "fairtwin_stargan.tables.networks.Architecture",
         "fairtwin_stargan.tables.translator.TableTranslator",
         *(f"fairtwin_stargan.tables.tokens.{name}" for name in ("Column", "Field", "Lookup", "Ranges")),
     )
 
+    weight: float = Field(0.7, gt=0, description="the weight of a twin, as a share of its source's; the paper's is 1")
     network: Literal["dense", "conv"] = Field("dense", description="for tables: the fast generator, or the paper's")
     width: int | None = Field(None, gt=0, le=4096, description="the generator's hidden units or first channels")
     blocks: int | None = Field(None, gt=0, le=64, description="the generator's residual blocks")
@@ -33,9 +37,25 @@ class StarGAN(TwinGenerator):
     frozen: tuple[str, ...] = Field((), description="columns that twins must not change")
 
     def fit(self, data: Dataset, context: Context) -> Translator:
+        from fairtwin import Images
+
+        if isinstance(data.features, Images):
+            from fairtwin_stargan.images.fitting import fit_images
+
+            return fit_images(self, data, context)
         from fairtwin_stargan.tables.fitting import fit_table
 
+        if given := [name for name, field in ImageOptions.model_fields.items() if getattr(self, name) != field.default]:
+            raise Unsuited(f"stargan's option {given[0]} is for images")
+
         return fit_table(self, data, context)
+
+    def training_twins(self, translator: Translator, features: Features, sources: Ints, targets: Ints) -> Features:
+        from fairtwin_stargan.tables.translator import TableTranslator
+
+        if isinstance(translator, TableTranslator):
+            return translator.translate_apart(features, sources, targets)
+        return translator.translate(features, sources, targets)
 
 
 class Consistent(Wrapper):

@@ -12,8 +12,8 @@ from fairtwin_stargan.training import Batch
 FIRST_WEIGHT, LEAST_WEIGHT, GREATEST_WEIGHT = 0.1, 0.001, 3.0
 ADAPTATION = 0.03
 CYCLE_SHARE = 0.3
-COPY_WEIGHT = 0.2
-"""The charge for a twin that equals its source, and so teaches nothing. It spreads the allowance over all rows."""
+COPY_WEIGHT = 0.6
+"""A twin that equals its source teaches nothing, and pays this times the strongest proxy's allowance."""
 
 
 class AdaptiveContentLoss:
@@ -42,7 +42,8 @@ class AdaptiveContentLoss:
             length = 1 + self.ordered * (1.5 * (self.quantiles - start).abs() - 0.5)
         # Between one-hot rows, the mass on other tokens is half of the paper's L1 distance.
         charges = (weights * (length * twins + CYCLE_SHARE * rebuilt)).sum(dim=1)
-        return (charges + COPY_WEIGHT * kept.prod(dim=1)).mean()
+        copies = COPY_WEIGHT * self.allowance.amax(dim=1)[batch.targets] * kept.prod(dim=1)
+        return (charges + copies).mean()
 
     def _adapt(self, target: Tensor, changed: Tensor) -> None:
         excess = target.T @ (changed - target @ self.allowance) * (len(self.allowance) / len(changed))

@@ -1,6 +1,7 @@
 """Trains a StarGAN on a table."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,7 +24,35 @@ if TYPE_CHECKING:
 
 GROUP_ROWS = 50_000
 """The most rows of one group that are learnt from, so that a fit takes no longer on a longer table."""
-P = dict(steps=1500, bs=256, dw=64, gl=3e-3, dl=3e-3, cs=2, cw=0.1, pw=3.0, b2=0.99, slack=1.1)
+SLACK = 1.1
+"""Fields may change this much more often than each needs alone, which leaves room to match their combinations."""
+CRITIC_WIDTH = 64
+ROWS_PER_STEP = 6
+"""A short table gets a step for this many rows. With more, the critic learns the rows by heart."""
+SCHEDULE = Schedule(
+    steps=1200,
+    critic_steps=2,
+    generator_rate=3e-3,
+    discriminator_rate=6e-3,
+    betas=(0.5, 0.99),
+    class_weight=0.05,  # at StarGAN's 1, twins become caricatures of their group, which a detector spots
+    penalty_weight=3.0,
+    penalty_share=0.25,
+)
+
+
+@dataclass(frozen=True)
+class Defaults:
+    """One kind of generator's size and training effort."""
+
+    width: int
+    blocks: int
+    batch: int
+    work: int
+    """Bounds steps x tokens, so that a wide table takes little longer than a narrow one."""
+
+
+DEFAULTS = {"dense": Defaults(64, 1, 256, 400_000), "conv": Defaults(16, 2, 64, 100_000)}
 
 
 def fit_table(options: "StarGAN", data: Dataset, context: Context) -> TableTranslator:
@@ -42,20 +71,21 @@ def fit_table(options: "StarGAN", data: Dataset, context: Context) -> TableTrans
     sizes = [field.size for field in fields]
     positions = (tokenize(fields, features) + (np.cumsum(sizes) - sizes)).astype(np.int32)
     shift = measure_shift(positions, groups, weights, sizes, np.array([field.frozen for field in fields]))
-    shape = Architecture(options.network, options.width or 64, options.blocks or 1, sizes, len(present))
 
+    usual = DEFAULTS[options.network]
+    width, blocks = options.width or usual.width, options.blocks or usual.blocks
+    shape = Architecture(options.network, width, blocks, sizes, len(present))
+    steps = options.steps or min(SCHEDULE.steps, len(rows) // ROWS_PER_STEP, usual.work // sum(sizes))
     with torch_threads(1):
         random = torch.Generator(device).manual_seed(context.seed)
         with seeded_layers(context.seed):
             generator = _start(Generator(shape, random), shift).to(device)
-            discriminator = Discriminator(shape, P["dw"]).to(device)
+            discriminator = Discriminator(shape, CRITIC_WIDTH).to(device)
         if shift.needed.any():
             quantiles = torch.tensor(np.concatenate([field.quantiles for field in fields])).float().to(device)
-            loss = AdaptiveContentLoss(generator, quantiles, torch.tensor(P["slack"] * shift.needed).float().to(device))
-            steps = options.steps or min(P["steps"], len(rows) // 6)
-            schedule = Schedule(steps, P["cs"], P["gl"], P["dl"], (0.5, P["b2"]), P["cw"], P["pw"], 0.25)
-            batches = _batches(generator, positions, groups, weights, P["bs"], rng)
-            Trainer(generator, discriminator, loss, schedule, random).run(batches)
+            loss = AdaptiveContentLoss(generator, quantiles, torch.tensor(SLACK * shift.needed).float().to(device))
+            trainer = Trainer(generator, discriminator, loss, replace(SCHEDULE, steps=steps), random)
+            trainer.run(_batches(generator, positions, groups, weights, usual.batch, rng))
     clashes = Clashes.learn(positions, np.repeat(np.arange(len(sizes)), sizes), rng)
     stored = safetensors.torch.save(generator.cpu().state_dict())
     return TableTranslator(fields, shape, stored, clashes, present, context.seed)

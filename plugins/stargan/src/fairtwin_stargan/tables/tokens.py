@@ -12,8 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fairtwin import row_hashes
-from fairtwin_stargan.tables.links import Link, find_links
+from fairtwin import Link, find_links, row_hashes
 
 UNKNOWN = -1
 """The token of a value that training never saw. A twin keeps such a value."""
@@ -22,7 +21,6 @@ DONORS = 64
 MAX_LEVELS = 40
 MIN_LEVEL_ROWS = 10
 SPIKE_SHARE = 0.05
-LINK_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -96,10 +94,7 @@ def learn_fields(
     features: pd.DataFrame, groups: NDArray[np.intp], frozen: Collection[Any], rng: np.random.Generator
 ) -> list[Field]:
     """The fields of a table. A column linked to a frozen one is frozen too."""
-    numeric = np.array([not isinstance(dtype, pd.CategoricalDtype) for dtype in features.dtypes])
-    sample = features.iloc[rng.permutation(len(features))[:LINK_ROWS]]
-    ranks = np.column_stack([_ranks(sample[name]) for name in sample.columns])
-    links = find_links(ranks, numeric)
+    links = find_links(features, rng)
     # Fewer ranges where rows are too few to fill them, or where a wide table would make every step slow.
     ranges = int(np.clip(min(np.sqrt(len(features)) / 5, 1200 / len(links)), 4, 12))
     return [_field(features, link, groups, ranges, frozen, rng) for link in links]
@@ -163,10 +158,6 @@ def _lookup(keys: pd.DataFrame, groups: NDArray[np.intp]) -> Lookup:
     frequent = frequent[counts[frequent] >= min(MIN_LEVEL_ROWS, len(groups) / MAX_LEVELS)]
     pools[frequent] = len(shares) + 1 + np.arange(len(frequent))
     return Lookup(keys.columns.tolist(), hashes, np.unique(pools, return_inverse=True)[1])
-
-
-def _ranks(column: pd.Series) -> NDArray[np.int32]:
-    return pd.factorize(column, sort=True, use_na_sentinel=False)[0].astype(np.int32)
 
 
 def _donor_rows(tokens: NDArray[np.intp], groups: NDArray[np.intp], rng: np.random.Generator) -> NDArray[np.intp]:

@@ -8,16 +8,19 @@ import safetensors.torch
 import torch
 from numpy.typing import NDArray
 
-from fairtwin import Features, InputError, Ints, Mask, row_draws
+from fairtwin import Features, Floats, InputError, Ints, Mask, row_draws, row_hashes
 from fairtwin_stargan.runtime import seeded_layers, torch_threads
 from fairtwin_stargan.tables.clashes import Clashes
 from fairtwin_stargan.tables.networks import NOISE, Architecture, Generator
 from fairtwin_stargan.tables.tokens import DONORS, UNKNOWN, Field, tokenize
 
-CHUNK_CELLS = 1_000_000
+CHUNK_CELLS = 2_000_000
 BLOCK = 256
 """The network always gets this many rows, padded if need be, since rounding depends on a matrix's shape."""
 REDRAWS = 4
+
+Keys = NDArray[np.uint64]
+"""For each row, the number from which its random draws come."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,15 @@ class TableTranslator:
 
     def translate(self, features: Features, sources: Ints, targets: Ints) -> Features:
         assert isinstance(features, pd.DataFrame)
+        return self._translate(features, sources, targets, row_hashes(features))
+
+    def translate_apart(self, features: pd.DataFrame, sources: Ints, targets: Ints) -> pd.DataFrame:
+        """As `translate`, but each repeat of a row gets its own draw, so that coarse tables get the right mix."""
+        hashes = row_hashes(features)
+        repeat = pd.Series(hashes).groupby([hashes, targets], sort=False).cumcount().to_numpy(np.uint64)
+        return self._translate(features, sources, targets, hashes + repeat)
+
+    def _translate(self, features: pd.DataFrame, sources: Ints, targets: Ints, keys: Keys) -> pd.DataFrame:
         if not np.isin(targets, self.groups).all():
             raise InputError("stargan cannot make twins in a group that had no training rows")
         places = np.searchsorted(self.groups, targets)
@@ -45,7 +57,7 @@ class TableTranslator:
         with torch_threads(1), torch.inference_mode():
             for start in range(0, len(features), size):
                 rows = slice(start, start + size)
-                donors[:, rows] = self._choose_donors(generator, features.iloc[rows], places[rows]).T
+                donors[:, rows] = self._choose_donors(generator, features.iloc[rows], places[rows], keys[rows]).T
         donors[:, sources == targets] = UNKNOWN
         twins = {
             column.name: column.replace(features[column.name], chosen)
@@ -54,7 +66,9 @@ class TableTranslator:
         }
         return pd.DataFrame({name: twins[name] for name in features.columns}, copy=False)
 
-    def _choose_donors(self, generator: Generator, features: pd.DataFrame, targets: Ints) -> NDArray[np.int32]:
+    def _choose_donors(
+        self, generator: Generator, features: pd.DataFrame, targets: Ints, keys: Keys
+    ) -> NDArray[np.int32]:
         """For each row and field, a place in the field's flattened donors, or `UNKNOWN` to keep the value."""
         first = generator.first.numpy()
         tokens = tokenize(self.fields, features)
@@ -63,14 +77,14 @@ class TableTranslator:
         after = before.copy()
         rows = np.arange(len(features))
         for attempt in range(1 + REDRAWS):
-            draws = row_draws(features.iloc[rows], self.seed + attempt + 1, NOISE + len(first))
+            draws = _uniform(keys[rows], self.seed + attempt + 1, NOISE + len(first))
             after[rows] = np.where(known[rows], _draw(generator, before[rows], targets[rows], draws), before[rows])
             rows = rows[self._clashing(before[rows], after[rows]).any(axis=1)]
             if len(rows) == 0:
                 break
         while (undo := self._clashing(before[rows], after[rows])).any():
             after[rows] = np.where(undo, before[rows], after[rows])
-        picks = (row_draws(features, self.seed, len(first)) * DONORS).astype(np.int32)
+        picks = (_uniform(keys, self.seed, len(first)) * DONORS).astype(np.int32)
         donors = ((after - first) * len(self.groups) + targets[:, None]) * DONORS + picks
         return np.where(after == before, UNKNOWN, donors)
 
@@ -78,7 +92,12 @@ class TableTranslator:
         return self.clashes.find(after, after != before)
 
 
-def _draw(generator: Generator, positions: NDArray[np.int32], targets: Ints, draws: NDArray[np.float64]) -> Ints:
+def _uniform(keys: Keys, seed: int, count: int) -> Floats:
+    # In halves, since row_draws reads numbers as floats, which would drop a key's low bits.
+    return row_draws(pd.DataFrame(np.column_stack(np.divmod(keys, 2**32))), seed, count)
+
+
+def _draw(generator: Generator, positions: NDArray[np.int32], targets: Ints, draws: Floats) -> Ints:
     def blocks(values: NDArray[np.generic], dtype: torch.dtype) -> tuple[torch.Tensor, ...]:
         padded = np.resize(values, (len(values) + -len(values) % BLOCK, *values.shape[1:]))
         return torch.from_numpy(padded).to(dtype).split(BLOCK)
