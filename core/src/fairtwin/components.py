@@ -162,9 +162,13 @@ class TwinGenerator(Generator):
 
         translator = context.translator(self, data)
         source, groups, share = data.plan_twins(self.max_twins, context.seed)
-        twins = translator.translate(data.features.take(source), data.groups.codes[source], groups)
+        twins = self.training_twins(translator, data.features.take(source), data.groups.codes[source], groups)
         weights = data.weights[source] * self.weight * share
         return replace(data.add(twins, self.name, source, groups=groups, weights=weights), translator=translator)
+
+    def training_twins(self, translator: Translator, features: Features, sources: Ints, targets: Ints) -> Features:
+        """The twins to train on. A generator that draws at random may give each repeat of a row its own."""
+        return translator.translate(features, sources, targets)
 
 
 class Wrapper(Component):
