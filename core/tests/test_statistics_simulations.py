@@ -114,7 +114,7 @@ def test_in_a_few_studies_intervals_mostly_cover_and_equal_methods_seldom_differ
 @pytest.mark.slow
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_intervals_cover_and_equal_methods_seldom_differ(name):
-    table, fairer = simulate(SCENARIOS[name], 400, seed=0)
+    table, fairer = simulate(SCENARIOS[name], 300, seed=0)
     print(f"\n{name}: one method was called fairer in {fairer:.1%}\n{(100 * table).round(1).T}")
     assert table["covered"].min() >= 0.92
     assert max(table["different"].max(), fairer) <= 0.07

@@ -23,7 +23,9 @@ RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 @pytest.fixture(scope="module")
 def loans(make_loans):
-    return make_loans(3000).replace({"sex": {"female": GROUP}}).rename(columns={"role": FEATURE})
+    loans = make_loans(3000)
+    loans.loc[loans["sex"] == "female", "income"] -= 15  # so that the plain model misses many who qualify
+    return loans.replace({"sex": {"female": GROUP}}).rename(columns={"role": FEATURE})
 
 
 @pytest.fixture(scope="module")

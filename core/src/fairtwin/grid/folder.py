@@ -75,7 +75,9 @@ def column_types(table: pd.DataFrame) -> dict[str, str]:
 def read_table(path: Path, types: Mapping[str, str]) -> pd.DataFrame:
     """With its recorded types, so that a group named NA or 007 stays as it was."""
     missing = {place: [""] for place, stored in enumerate(types.values()) if stored == "float64"}
-    table = unguarded(pd.read_csv(path, dtype=dict(enumerate(types.values())), na_values=missing, keep_default_na=False))
+    table = unguarded(
+        pd.read_csv(path, dtype=dict(enumerate(types.values())), na_values=missing, keep_default_na=False)
+    )
     if list(table) != list(types):
         raise ValueError(f"{path.name} has other columns than it was written with")
     return table

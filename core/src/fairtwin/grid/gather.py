@@ -25,12 +25,12 @@ from fairtwin.keys import derive_seed
 from fairtwin.outcome import Outcome
 from fairtwin.plugins import installed_versions
 from fairtwin.rates import RATES
-from fairtwin.statistics.block import Block, Grouping
+from fairtwin.statistics.block import Block, Grouping, Lines
 from fairtwin.statistics.bootstrap import Bootstrap, affordable_samples
 from fairtwin.statistics.evidence import Evidence
 from fairtwin.statistics.spread import Design
 from fairtwin.statistics.standings import Needs
-from fairtwin.statistics.tables import Statistics
+from fairtwin.statistics.tables import Statistics, table_of
 from fairtwin.tables import describe
 
 
@@ -44,6 +44,7 @@ class Gatherer:
     _tables: dict[str, dict[Cell, list[pd.DataFrame]]] = field(default_factory=lambda: defaultdict(dict))
     _pictures: dict[str, bytes] = field(default_factory=dict)
     _tests: dict[tuple[str, int], _TestRows] = field(default_factory=dict)
+    _groups: dict[Cell, list[Lines]] = field(default_factory=dict)
     _evidence: dict[Cell, Evidence] = field(default_factory=dict)
 
     def add(self, job: Job, finding: Finding) -> None:
@@ -65,6 +66,8 @@ class Gatherer:
         order = list(map(Cell._make, product(*labels, range(grid.protocol.repeats))))
         cells = pd.DataFrame([cell._asdict() | self._rows[cell] for cell in order])
         tables = {name: _joined(parts, order) for name, parts in sorted(self._tables.items())}
+        if groups := [cell._asdict() | lines for cell in order for lines in self._groups.get(cell, ())]:
+            tables["groups"] = table_of(list(groups[0]), groups)
         higher_is_better = {label: metric.higher_is_better for label, metric in self._metrics.items()}
         needs = {cell.method: Needs(row["needs_groups"], row["abstains"]) for cell, row in self._rows.items()}
         statistics = Statistics.of(self._blocks(order), needs, higher_is_better)
@@ -84,7 +87,7 @@ class Gatherer:
             test = self._test(cell.dataset, cell.repeat)
             outcome = Outcome.of(test.data, finding.prediction)
             outcomes = [outcome, *(replace(outcome, groups=groups) for groups in test.groups[1:])]
-            self._tables["groups"][cell] = list(map(test.rates, test.groupings, outcomes))
+            self._groups[cell] = list(map(test.rates, test.groupings, outcomes))
             culprit = ""
             try:
                 for label, metric in self._metrics.items():
@@ -178,20 +181,18 @@ class _TestRows:
         samples = affordable_samples(max(map(len, self.groups)), len(data.classes))
         return Bootstrap.of(np.arange(len(data)) if data.units is None else data.units, self.seed, samples)
 
-    def rates(self, grouping: Grouping, outcome: Outcome) -> pd.DataFrame:
+    def rates(self, grouping: Grouping, outcome: Outcome) -> Lines:
         """A line for each group and label."""
         groups, confusion = outcome.groups, outcome.confusion
-        return pd.DataFrame(
-            {
-                "role": grouping.role,
-                "attributes": grouping.attributes,
-                "group": np.repeat(grouping.names, len(self.labels)),
-                "label": self.labels * len(groups),
-                "rows": np.repeat(np.bincount(groups.codes, minlength=len(groups)), len(self.labels)),
-                **{name: counts.ravel() for name, counts in vars(confusion).items()},
-                **{name: confusion.rate(name).ravel() for name in RATES},
-            }
-        )
+        return {
+            "role": grouping.role,
+            "attributes": grouping.attributes,
+            "group": np.repeat(grouping.names, len(self.labels)),
+            "label": self.labels * len(groups),
+            "rows": np.repeat(np.bincount(groups.codes, minlength=len(groups)), len(self.labels)),
+            **{name: counts.ravel() for name, counts in vars(confusion).items()},
+            **{name: confusion.rate(name).ravel() for name in RATES},
+        }
 
 
 def _joined(parts: dict[Cell, list[pd.DataFrame]], order: list[Cell]) -> pd.DataFrame:

@@ -76,7 +76,9 @@ class Design:
         """From each repeat's value, and one split's variance as so many bootstrap samples gave it."""
         repeats = np.maximum(np.isfinite(values).sum(axis=0), 1.0)
         testing = variance * self.shrinkage(repeats)
-        excess = np.fmax(variance_of_known(values, 0) - variance * (1 - self.overlap), 0)
+        # A few repeats often differ by more than their test rows explain, by chance; one standard error is let pass.
+        explained = variance * (1 - self.overlap) * (1 + np.sqrt(2 / np.maximum(repeats - 1, 1)))
+        excess = np.fmax(variance_of_known(values, 0) - explained, 0)
         # Nadeau and Bengio's (2003) correction. With a dataset's own split, repeats differ only in their seeds.
         training = excess * (1 / repeats + (self.overlap / (1 - self.overlap) if self.overlap < 1 else 0))
         # Satterthwaite's degrees of freedom. The correction is partly a margin, so it counts once and not squared.

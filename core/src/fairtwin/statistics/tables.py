@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -67,8 +67,9 @@ class Statistics:
             }
             for name, each in made.items():
                 parts[name] += [{"dataset": dataset, "classifier": classifier, **lines} for lines in each]
-        tables = {name: _table(name, parts[name]) for name in _COLUMNS if name != "ranks"}
-        return cls(**tables, ranks=_table("ranks", ranks(tables["estimates"], tables["standings"], higher_is_better)))
+        tables = {name: table_of(columns.split(), parts[name]) for name, columns in _COLUMNS.items() if name != "ranks"}
+        ranked = ranks(tables["estimates"], tables["standings"], higher_is_better)
+        return cls(**tables, ranks=table_of(_COLUMNS["ranks"].split(), ranked))
 
     def surest_pairs(self, rates: Iterable[str]) -> pd.DataFrame:
         """The differences in these rates, beginning with the one whose interval is furthest from 0."""
@@ -84,8 +85,8 @@ class Statistics:
         return Statistics(*map(lines, vars(self).values()))
 
 
-def _table(name: str, parts: Iterable[Lines]) -> pd.DataFrame:
-    columns = _COLUMNS[name].split()
+def table_of(columns: Sequence[str], parts: Iterable[Lines]) -> pd.DataFrame:
+    """One table of all the lines, which is much quicker than a table of each."""
     spread = [np.broadcast_arrays(*(np.atleast_1d(lines[column]) for column in columns)) for lines in parts]
     if not spread:
         return pd.DataFrame(columns=columns)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fairtwin.statistics.block import MOST_METHODS
 from fairtwin.statistics.gaps import ODDS
 from fairtwin.statistics.tables import Statistics
 from fairtwin.statistics.wording import group_name, heading, listed, percent
@@ -71,7 +72,10 @@ class _Judge:
         if len(self.best) == 1:
             return f"Use {self.best[0]}: it is fairer than the plain model, beyond noise."
         if self.best:
-            return f"No single winner: {listed(self.best)} are fairer than the plain model, and cannot be told apart."
+            tie = (
+                "cannot be told apart" if len(self.standings) <= MOST_METHODS else "were not tested against each other"
+            )
+            return f"No single winner: {listed(self.best)} are fairer than the plain model, and {tie}."
         if not self.plain.unfair:
             return "The plain model shows no gap in error rates beyond noise, so no remedy is recommended."
         if len(self.standings) == 1:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise, product
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 COLOURS = 10
 FRAME = (680, 360)
@@ -21,8 +21,8 @@ Point = tuple[float, float]
 def tag(name: str, content: str = "", **attributes: object) -> Markup:
     """An element, with its attributes and any content that is not markup escaped. `class_` stands for `class`."""
     named = ((key.rstrip("_").replace("_", "-"), value) for key, value in attributes.items() if value is not None)
-    opening = Markup("").join(Markup(' {}="{}"').format(*pair) for pair in named)
-    return Markup("<{0}{1}>{2}</{0}>").format(name, opening, content)
+    opening = "".join(f' {key}="{escape(value)}"' for key, value in named)
+    return Markup(f"<{name}{opening}>{escape(content)}</{name}>")
 
 
 def colour(place: int) -> str:
@@ -83,7 +83,7 @@ class Chart:
         """`tip` is shown on hover and on focus."""
         if _is_known(point):
             x, y = self._place(point)
-            told = {"data_tip": tip, "aria_label": tip, "role": "img", "tabindex": 0}
+            told = {"data_tip": tip, "aria_label": tip, "role": "img", "tabindex": "0"}
             self._marks.append(tag("circle", cx=x, cy=y, r=6, class_=style, **told))
             left, top = self._pixels(point)
             self._taken.append((left - 6, top - 6, left + 6, top + 6))
