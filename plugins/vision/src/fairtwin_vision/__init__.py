@@ -1,0 +1,142 @@
+"""Image datasets, the encoders that turn images into features, and pictures of twins and of what models look at."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from fairtwin import Analysis, Capabilities, Encoder, Loader, Preset, hookimpl
+from fairtwin_vision.loaders import CelebA, ColoredDigits, DiF, FairFace, OwnImages
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from fairtwin import Context, Encoding, Features, Trial
+
+API_VERSION = 1
+
+IMAGES_ONLY = Capabilities(tables=False, images=True)
+PRESETS = Path(__file__).parent / "presets"
+
+
+class ImageEncoder(Encoder):
+    capabilities = IMAGES_ONLY
+
+    cache: bool = Field(True, description="keep each image's features in the cache folder")
+
+
+class PixelsEncoder(ImageEncoder):
+    """A thumbnail's pixels. It needs no download."""
+
+    name = "pixels"
+    stored_types = ("fairtwin_vision.pixels.PixelEncoding",)
+
+    size: int = Field(16, gt=0, le=128, description="the thumbnail's side, or the dataset's if that is smaller")
+
+    def fit(self, features: Features, context: Context, *, frames: bool = False) -> Encoding:
+        from fairtwin import Images
+        from fairtwin_vision.pixels import PixelEncoding
+
+        assert isinstance(features, Images)
+        return PixelEncoding(min(self.size, features.size), self.cache)
+
+
+class ResNetEncoder(ImageEncoder):
+    """The features of a pretrained ResNet, standardised."""
+
+    name = "resnet"
+    capabilities = Capabilities(tables=False, images=True, gpu=True)
+    stored_types = ("fairtwin_vision.resnet.Backbone", "fairtwin_vision.resnet.ResNetEncoding")
+
+    model: str = Field("microsoft/resnet-50", description="a name on Hugging Face")
+    folder: Path | None = Field(None, description="a local model in transformers' format, in place of the name")
+    size: int | None = Field(None, ge=32, le=1024, description="the images' side; by default the dataset's")
+    threads: int = Field(1, gt=0, le=1024, description="torch's CPU threads")
+
+    def fit(self, features: Features, context: Context, *, frames: bool = False) -> Encoding:
+        from fairtwin_vision.resnet import fit_resnet
+
+        return fit_resnet(self, features, context.device)
+
+
+class TwinSheet(Analysis):
+    """A sheet of test images and their twins: Figure 4 of the first paper."""
+
+    name = "twin-sheet"
+    capabilities = IMAGES_ONLY
+    by_default = True
+    shows_rows = True
+
+    columns: int = Field(12, gt=0, le=64, description="the number of images")
+
+    def analyse(self, trial: Trial, context: Context) -> Mapping[str, pd.DataFrame | bytes]:
+        from fairtwin_vision.twin_sheet import twin_sheet
+
+        return twin_sheet(trial, self.columns, context.seed)
+
+
+class GradCAM(Analysis):
+    """Where the plain model and this method's look in test images: Figure 5 of the first paper."""
+
+    name = "grad-cam"
+    capabilities = IMAGES_ONLY
+    by_default = True
+    shows_rows = True
+
+    columns: int = Field(8, gt=0, le=64, description="the number of images")
+
+    def analyse(self, trial: Trial, context: Context) -> Mapping[str, pd.DataFrame | bytes]:
+        from fairtwin_vision.grad_cam import grad_cam_sheet
+
+        return grad_cam_sheet(trial, self.columns, context)
+
+
+class ImageAudit(Analysis):
+    """Whether twins of test images pass for their target group, and whether artefacts give them away."""
+
+    name = "image-audit"
+    capabilities = IMAGES_ONLY
+
+    images: int = Field(1000, ge=20, description="the most test images to translate")
+
+    def analyse(self, trial: Trial, context: Context) -> Mapping[str, pd.DataFrame | bytes]:
+        from fairtwin_vision.audit import audit_twins
+
+        return audit_twins(trial, self.images, context)
+
+
+class ContrastiveCelebA(Preset):
+    """Table 2 and Figures 4 and 5 of Sharmanska et al. (2020), on your copy of CelebA in ./celeba."""
+
+    name = "contrastive-celeba"
+    path = PRESETS / f"{name}.toml"
+
+
+class ContrastiveDiF(Preset):
+    """Table 3 of Sharmanska et al. (2020), on your copy of Diversity in Faces in ./dif."""
+
+    name = "contrastive-dif"
+    path = PRESETS / f"{name}.toml"
+
+
+@hookimpl
+def fairtwin_datasets() -> list[type[Loader]]:
+    return [OwnImages, CelebA, DiF, FairFace, ColoredDigits]
+
+
+@hookimpl
+def fairtwin_encoders() -> list[type[Encoder]]:
+    return [PixelsEncoder, ResNetEncoder]
+
+
+@hookimpl
+def fairtwin_analyses() -> list[type[Analysis]]:
+    return [TwinSheet, GradCAM, ImageAudit]
+
+
+@hookimpl
+def fairtwin_presets() -> list[type[Preset]]:
+    return [ContrastiveCelebA, ContrastiveDiF]

@@ -1,0 +1,1 @@
+"""StarGAN for images. This module and `options` are light: the entry module imports them."""

@@ -1,0 +1,47 @@
+"""A model that never sees an image which the generator has not drawn, in training or afterwards."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from fairtwin import Dataset, Features, Groups, Images, Ints, Model, Prediction, Translator
+
+NO_GROUP = -1
+"""As a source group, it makes the generator redraw an image even if that is in the target group already."""
+
+
+def redrawn(data: Dataset, translator: Translator) -> Dataset:
+    """The dataset with each real image drawn again in its own group."""
+    assert isinstance(data.features, Images)
+    real = np.flatnonzero(data.origin.is_real)
+    drawn = translator.translate(data.features.take(real), np.full(len(real), NO_GROUP), data.groups.codes[real])
+    assert isinstance(drawn, Images)
+    places = np.arange(len(data))
+    places[real] = len(data) + np.arange(len(real))
+    return replace(data, features=data.features.followed_by(drawn).take(places))
+
+
+@dataclass(frozen=True, eq=False)
+class RedrawnModel(Model):
+    """It draws an image in every group and takes the mean of the answers, so it need not know the image's own."""
+
+    model: Model
+    translator: Translator
+    groups: Ints
+    classes: int
+
+    def predict(self, features: Features, groups: Groups | None = None) -> Prediction:
+        total, count = np.zeros((len(features), self.classes)), len(features)
+        for target in self.groups:
+            drawn = self.translator.translate(features, np.full(count, NO_GROUP), np.full(count, target))
+            answer = self.model.predict(drawn, groups)
+            total += np.eye(self.classes)[answer.labels] if answer.probabilities is None else answer.probabilities
+        return Prediction(total.argmax(axis=1), total / len(self.groups))
+
+    def notes(self) -> tuple[str, ...]:
+        return self.model.notes()
+
+    def tables(self) -> Mapping[str, pd.DataFrame]:
+        return self.model.tables()

@@ -1,0 +1,135 @@
+"""Finds the files that a label table names, checks them, and reads them as they are needed."""
+
+from __future__ import annotations
+
+import posixpath
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from PIL import UnidentifiedImageError
+
+from fairtwin import DiskCache, Images, InputError, Ints, Pixels, digest
+from fairtwin_vision.archives import Archive, name_of, open_archive
+from fairtwin_vision.decoding import SUFFIXES, decode
+
+NAMED = 10
+"""How many faulty files a message lists."""
+
+
+def named_images(root: Path, names: pd.Series, size: int) -> Images:
+    """The images with these names in a folder or a zip, all of which are there and can be read."""
+    if blank := (names.isna() | (names.astype(str).str.strip() == "")).sum():
+        raise InputError(
+            f"the column {names.name!r} names no image in {blank:,} of its rows; fill them in or remove them"
+        )
+    archive = open_archive(root)
+    # A spreadsheet holds the name 17 as 17.0.
+    numbers = locate(archive, (str(name).removesuffix(".0") for name in names))
+    return Images.of(ImageFiles.checked(archive, numbers), len(numbers), size)
+
+
+@dataclass(frozen=True, eq=False)
+class ImageFiles:
+    """An image source: number i is the archive's file `numbers[i]`."""
+
+    archive: Archive
+    numbers: Ints
+    fingerprint: str
+
+    @classmethod
+    def checked(cls, archive: Archive, numbers: Ints) -> ImageFiles:
+        """Decode every file once, so that a broken one is named now rather than hours into training."""
+        try:
+            files = cls(archive, numbers, digest(archive.names[numbers], archive.stamps(numbers)))
+        except OSError as error:
+            raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
+        cache, key = DiskCache.open(), digest("sound images", files.fingerprint)
+        if not cache.get(key):
+            faults = []
+            for number in np.unique(numbers):
+                try:
+                    _read(archive, number, 8)
+                except _Broken as broken:
+                    faults.append(broken.fault)
+            if faults:
+                raise InputError(f"cannot read {_listed(faults)} in {archive.path}; replace them, or remove their rows")
+            cache.put(key, True)
+        return files
+
+    def read(self, indices: Ints, size: int) -> Pixels:
+        pixels = np.empty((len(indices), size, size, 3), np.uint8)
+        for place, number in enumerate(self.numbers[indices]):
+            pixels[place] = _read(self.archive, number, size)
+        return pixels
+
+
+class _Broken(InputError):
+    fault: str
+
+
+def _read(archive: Archive, number: int, size: int) -> Pixels:
+    try:
+        return decode(archive.read(number), size)
+    except Exception as error:  # Pillow's decoders raise many kinds
+        reason = "not an image of a known format" if isinstance(error, UnidentifiedImageError) else error
+        fault = f"{name_of(archive, number)} ({reason})"
+        broken = _Broken(f"cannot read {fault} in {archive.path}; it has changed since it was checked")
+        broken.fault = fault
+        raise broken from None
+
+
+def locate(archive: Archive, names: Iterable[str]) -> Ints:
+    """The file that each name means. A name may leave out leading folders and the extension, if that is unambiguous."""
+    paths = [_plain(name_of(archive, number)) for number in range(len(archive.names))]
+    by_stem: dict[str, tuple[int, ...]] = {}
+    exact = {path: number for number, path in enumerate(paths)}
+    root = archive.path.as_posix() if archive.path.is_dir() else archive.path.with_suffix("").as_posix()
+    numbers, missing = [], []
+    for name in names:
+        wanted = _plain(name)
+        if wanted in exact:
+            numbers.append(exact[wanted])
+            continue
+        if not by_stem:
+            for number, path in enumerate(paths):
+                if path.lower().endswith(SUFFIXES):
+                    by_stem[_stem(path)] = (*by_stem.get(_stem(path), ()), number)
+        found = [n for n in by_stem.get(_stem(wanted), ()) if _means(wanted, paths[n], root)]
+        if len(found) > 1:
+            choices = " or ".join(paths[number] for number in found[:2])
+            raise InputError(f"{name!r} could be {choices} in {archive.path}; write its whole path in the table")
+        numbers += found
+        if not found:
+            missing.append(repr(name))
+    if missing:
+        raise InputError(
+            f"cannot find {_listed(missing)} in {archive.path}; check the folder, or take their rows out of the table"
+        )
+    return np.array(numbers, np.intp)
+
+
+def _plain(name: str) -> str:
+    return posixpath.normpath(unicodedata.normalize("NFC", name.strip().replace("\\", "/")))
+
+
+def _bare(path: str) -> str:
+    return path.rpartition(".")[0] if path.lower().endswith(SUFFIXES) else path
+
+
+def _stem(path: str) -> str:
+    return _bare(posixpath.basename(path)).lower()
+
+
+def _means(name: str, path: str, root: str) -> bool:
+    """Whether the name is the end of the file's whole path, or gives the file from the root folder's own name on."""
+    name, path = f"/{name.lstrip('/')}".lower(), (path if _bare(name) != name else _bare(path)).lower()
+    return f"{root.lower()}/{path}".endswith(name) or name.endswith(f"/{posixpath.basename(root).lower()}/{path}")
+
+
+def _listed(faults: Sequence[str]) -> str:
+    rest = f" and {len(faults) - NAMED:,} more" if len(faults) > NAMED else ""
+    return f"{len(faults):,} {'image' if len(faults) == 1 else 'images'}, {', '.join(faults[:NAMED])}{rest},"

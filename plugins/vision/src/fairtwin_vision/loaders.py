@@ -1,0 +1,190 @@
+"""The image datasets and their options. The entry module imports this one, so the work is done elsewhere."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import Field
+
+from fairtwin import Loader
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from fairtwin import Dataset, Images
+
+
+class ImageSet(Loader):
+    """A label table with an image for each row."""
+
+    @abstractmethod
+    def images_of(self, table: pd.DataFrame) -> Images:
+        """The image of each of these rows."""
+
+    def parts(self) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+        """The rows to split, or the training rows and the test rows."""
+        return self.read(), None
+
+    def load(self) -> Dataset:
+        from fairtwin_vision.labelling import labelled
+
+        return labelled(self)
+
+    def write_images(self, images: Images, table: pd.DataFrame, folder: Path) -> pd.DataFrame:
+        """Write a file for each image, and return the table, whose rows are theirs, with those files named in it."""
+        from fairtwin_vision.exporting import write_images
+
+        return table.assign(**{self.file_column(table): write_images(images, folder)})
+
+    def file_column(self, table: pd.DataFrame) -> str:
+        return "file"
+
+
+class ImageFileSet(ImageSet):
+    """Images in a folder or a zip."""
+
+    images: Path
+    size: int = Field(128, ge=8, le=1024, description="the side, in pixels, of the square that each image is cut to")
+
+    def images_of(self, table: pd.DataFrame) -> Images:
+        from fairtwin_vision.files import named_images
+
+        return named_images(self.image_root(), table[self.file_column(table)], self.size)
+
+    def image_root(self) -> Path:
+        return self.images
+
+
+class OwnImages(ImageFileSet):
+    """Your own images: a folder or a zip, and a label table with a row for each."""
+
+    name = "images"
+
+    path: Path = Field(description="the label table")
+    images: Path = Field(description="the folder or zip")
+    file: str | None = Field(None, description="the column that names each row's file; by default it is recognised")
+    test: Path | None = Field(None, description="a second label table, whose rows are the test rows")
+    sheet: str | None = Field(None, description="the sheet to read, where a workbook has several tables")
+    header: int | None = Field(None, description="the row with the columns' names, or 0 if none has")
+    separator: str | None = Field(None, description="the character between cells")
+    encoding: str | None = Field(None, description="the text's encoding, such as cp1250")
+    decimal: Literal[".", ","] | None = Field(None, description="the decimal mark, where 1.234 leaves it in doubt")
+    dates: Literal["day-first", "month-first"] | None = Field(None, description="how to read 01/02/2024")
+
+    def read(self) -> pd.DataFrame:
+        return self._table(self.path)
+
+    def parts(self) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+        return self.read(), None if self.test is None else self._table(self.test)
+
+    def file_column(self, table: pd.DataFrame) -> str:
+        from fairtwin_vision.label_tables import file_column
+
+        return file_column(table, self.file, self.path.name)
+
+    def _table(self, path: Path) -> pd.DataFrame:
+        from fairtwin_vision.label_tables import read_table
+
+        return read_table(path, **self.model_dump(include={"sheet", "header", "separator", "encoding"}))
+
+
+class DiF(OwnImages):
+    """Diversity in Faces, from your own copy: seven age groups, by skin colour."""
+
+    name = "dif"
+
+    target: str | None = "age group"
+    protected: tuple[str, ...] = ("skin",)
+    path: Path = Field(Path("dif/labels.csv"), description="the annotations")
+    images: Path = Field(Path("dif"), description="the folder or zip of face crops")
+    age: str = Field("age", description="the column with the age in years")
+    grouped: bool = Field(False, description="that column holds age groups already")
+    ita: str = Field("ita", description="the column with the individual typology angle")
+
+    def _table(self, path: Path) -> pd.DataFrame:
+        from fairtwin_vision.dif import with_groups
+
+        return with_groups(super()._table(path), self)
+
+
+class PublishedFaces(ImageFileSet):
+    """A dataset that comes with its own files of labels, and its own test rows."""
+
+    own_split: bool = Field(True, description="test on the dataset's own test rows, rather than on random splits")
+    rows: int | None = Field(None, ge=10, description="use only this many rows, the same ones every time")
+
+    @abstractmethod
+    def whole(self) -> pd.DataFrame:
+        """Every row, with the columns `file` and `partition`, which is `test` for a test row."""
+
+    def read(self) -> pd.DataFrame:
+        table = self.whole()
+        if self.rows and self.rows < len(table):
+            table = table.sample(self.rows, random_state=0).sort_index()
+        return table.sort_values("partition", key=lambda part: part == "test", kind="stable", ignore_index=True)
+
+    def parts(self) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+        table = self.read()
+        is_test = table["partition"] == "test"
+        return (table[~is_test], table[is_test]) if self.own_split and 0 < is_test.mean() < 1 else (table, None)
+
+
+class CelebA(PublishedFaces):
+    """CelebA, from your own copy in the official or Kaggle layout: who smiles, by gender and age."""
+
+    name = "celeba"
+
+    target: str | None = "Smiling"
+    protected: tuple[str, ...] = ("gender", "age")
+    images: Path = Field(Path("celeba"), description="the folder or zip with your copy")
+
+    def whole(self) -> pd.DataFrame:
+        from fairtwin_vision.celeba import read_celeba
+
+        return read_celeba(self.images)
+
+    def image_root(self) -> Path:
+        from fairtwin_vision.copies import image_root
+
+        return image_root(self.images, "img_align_celeba.zip", "img_align_celeba/")
+
+
+class FairFace(PublishedFaces):
+    """FairFace, from your own copy: who is 40 or older, by gender."""
+
+    name = "fairface"
+
+    target: str | None = "40 or older"
+    protected: tuple[str, ...] = ("gender",)
+    images: Path = Field(Path("fairface"), description="the folder or zip with your copy")
+
+    def whole(self) -> pd.DataFrame:
+        from fairtwin_vision.fairface import read_fairface
+
+        return read_fairface(self.images)
+
+    def image_root(self) -> Path:
+        from fairtwin_vision.copies import image_root
+
+        return image_root(self.images, "fairface*.zip", "train/")
+
+
+class ColoredDigits(ImageSet):
+    """scikit-learn's digits, red for 90% of those that are 5 or more and 10% of the rest. It needs no download."""
+
+    name = "colored-digits"
+
+    target: str | None = "5 or more"
+    protected: tuple[str, ...] = ("colour",)
+
+    def read(self) -> pd.DataFrame:
+        from fairtwin_vision.digits import colored_digits
+
+        return colored_digits()[0]
+
+    def images_of(self, table: pd.DataFrame) -> Images:
+        from fairtwin_vision.digits import colored_digits
+
+        return colored_digits()[1].take(table.index.to_numpy())

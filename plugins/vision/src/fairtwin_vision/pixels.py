@@ -1,0 +1,24 @@
+"""The encoding that needs no network."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairtwin import Features, Floats, Images, Pixels
+from fairtwin_vision.store import Extractor, extract
+
+
+@dataclass(frozen=True)
+class PixelEncoding:
+    """Values from -0.5 to 0.5. Standardising would blow up the pixels that are nearly always the same."""
+
+    size: int
+    cached: bool
+
+    def encode(self, features: Features) -> Floats:
+        assert isinstance(features, Images)
+        return extract(features, Extractor("pixels", self.size, 3 * self.size**2, _flat), cached=self.cached)
+
+
+def _flat(pixels: Pixels) -> Floats:
+    return pixels.reshape(len(pixels), -1) / np.float32(255) - np.float32(0.5)

@@ -1,0 +1,86 @@
+"""Keeps each image's features in the cache, so that splits, methods, workers and later runs share them."""
+
+from __future__ import annotations
+
+import hashlib
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairtwin import DiskCache, Floats, Images, ImageSource, Ints, Pixels, digest
+
+FORMAT = 1
+"""Raised whenever the same pixels and settings would give other features. The package's source is no part of the key,
+because an hour of encoding should outlive an upgrade."""
+CHUNK = 64
+
+_TABLES = """
+PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS features (content BLOB PRIMARY KEY, vector BLOB);
+CREATE TABLE IF NOT EXISTS places (source TEXT, number INTEGER, content BLOB, PRIMARY KEY (source, number))
+    WITHOUT ROWID;
+"""
+_BY_PLACE = "SELECT vector FROM places JOIN features USING (content) WHERE source = ? AND number = ?"
+_BY_CONTENT = "SELECT vector FROM features WHERE content = ?"
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """A function from images to features that learns nothing from the data."""
+
+    key: str
+    """Names the function and its weights."""
+    size: int
+    width: int
+    compute: Callable[[Pixels], Floats]
+
+
+def extract(images: Images, extractor: Extractor, *, cached: bool) -> Floats:
+    """A row of features for each image. Only a chunk of images is in memory at a time."""
+    matrix = np.empty((len(images), extractor.width), np.float32)
+    with _database(extractor, cached) as database:
+        for number, source in enumerate(images.sources):
+            rows = np.flatnonzero(images.source == number)
+            # Workers that need the same images take them in different orders, and so share the work.
+            for start in np.random.default_rng().permutation(np.arange(0, len(rows), CHUNK)):
+                chunk = rows[start : start + CHUNK]
+                if database is None:
+                    matrix[chunk] = extractor.compute(source.read(images.index[chunk], extractor.size))
+                else:
+                    vectors = _vectors(database, source, images.index[chunk], extractor)
+                    matrix[chunk] = np.frombuffer(b"".join(vectors), np.float32).reshape(len(chunk), -1)
+    return matrix
+
+
+@contextmanager
+def _database(extractor: Extractor, cached: bool) -> Iterator[sqlite3.Connection | None]:
+    if not cached:
+        yield None
+        return
+    folder = DiskCache.open().workspace(digest("image features", FORMAT, extractor.key, extractor.size))
+    with closing(sqlite3.connect(folder / "features.sqlite", timeout=600)) as database:
+        database.executescript(_TABLES)
+        yield database
+
+
+def _vectors(database: sqlite3.Connection, source: ImageSource, indices: Ints, extractor: Extractor) -> list[bytes]:
+    """Look an image up by its place, which needs no decoding; then by its pixels; and only then compute."""
+    name, numbers = source.fingerprint, indices.tolist()
+    found = {n: row[0] for n in numbers for row in database.execute(_BY_PLACE, (name, n)).fetchall()}
+    if unplaced := sorted(set(numbers) - found.keys()):
+        pixels = source.read(np.array(unplaced), extractor.size)
+        contents = [hashlib.sha256(image.tobytes()).digest()[:16] for image in pixels]
+        known = {c: row[0] for c in contents for row in database.execute(_BY_CONTENT, (c,)).fetchall()}
+        if new := {content: place for place, content in enumerate(contents) if content not in known}:
+            computed = extractor.compute(pixels[list(new.values())]).astype(np.float32)
+            known.update(zip(new, (vector.tobytes() for vector in computed), strict=True))
+        places = [(name, number, content) for number, content in zip(unplaced, contents, strict=True)]
+        found.update((number, known[content]) for _, number, content in places)
+        # A full disk, or a cache that another run has just trimmed, costs only the saving.
+        with suppress(sqlite3.OperationalError), database:
+            database.executemany("INSERT OR IGNORE INTO features VALUES (?, ?)", [(c, known[c]) for c in new])
+            database.executemany("INSERT OR IGNORE INTO places VALUES (?, ?, ?)", places)
+    return [found[number] for number in numbers]
