@@ -1,0 +1,121 @@
+"""The fairness goal, and how much of a measured gap is noise.
+
+Counts have the shape (groups, labels, predictions), and sum to 1. The labels of held-out rows are fixed, so every rate
+is linear in them. Gaps have the shape (rates, groups, groups, classes), with each pair once in each order.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from fairtwin import Dataset, Floats, Mask, ratio
+
+RATES_OF = {"equalized-odds": ("tpr", "fpr"), "equal-opportunity": ("tpr",), "demographic-parity": ("acceptance",)}
+FEWEST_ROWS = 10
+"""A rate on fewer rows says nothing that could be acted on."""
+FALSE_ALARMS = 0.05
+ROUNDING = 0.002
+"""Smooths the shortfall where it reaches 0."""
+DEFAULT_TOLERANCE = 0.025
+LEAST_TOLERANCE = 0.005
+SHARE_TO_LEAVE = 0.4
+"""Of a plain gap that is already near the default tolerance."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rates:
+    """Turns counts into per-group rates, for one set of held-out rows."""
+
+    names: tuple[str, ...]
+    shares: Floats
+    """Shape (rates, groups, labels, classes): what each count adds to each rate."""
+    rows: Floats
+    """Shape (rates, groups, classes): the rows behind each rate, fewer where weights are uneven."""
+
+    @classmethod
+    def of(cls, names: tuple[str, ...], real: Dataset) -> Rates:
+        classes = len(real.classes)
+        same = np.eye(classes)
+        labels_in = np.array([{"tpr": same, "fpr": 1 - same, "acceptance": 1 + 0 * same}[name] for name in names])
+        if classes == 2:
+            labels_in[:, :, 0] = 0  # the other class's rates are these over again, or no part of the goal
+        weights = real.weights / real.weights.sum()
+        total, squares = (
+            np.bincount(real.strata, w, len(real.groups) * classes).reshape(-1, classes) @ labels_in
+            for w in (weights, weights**2)
+        )
+        shares = np.nan_to_num(ratio(labels_in[:, None], total[:, :, None]))
+        return cls(names, shares, np.nan_to_num(ratio(total**2, squares)))
+
+    @property
+    def judged(self) -> Mask:
+        """The gaps between two different groups that both have enough rows."""
+        enough = self.rows.round(6) >= FEWEST_ROWS
+        return np.asarray(enough[:, :, None] & enough[:, None] & ~np.eye(enough.shape[1], dtype=bool)[..., None])
+
+    def values(self, counts: Floats) -> Floats:
+        return np.asarray(np.einsum("rgyk,gyk->rgk", self.shares, counts))
+
+    def gaps(self, counts: Floats) -> Floats:
+        values = self.values(counts)
+        return np.asarray((values[:, :, None] - values[:, None]) * self.judged)
+
+    def noise(self, counts: Floats) -> Floats:
+        """Each gap's standard error if the two groups' rates were the same, as they are once the goal is met."""
+        rows = np.maximum(self.rows, 1)
+        hits = self.values(counts) * rows
+        pooled = (hits[:, :, None] + hits[:, None] + 1) / (rows[:, :, None] + rows[:, None] + 2)
+        return np.asarray(np.sqrt(pooled * (1 - pooled) * (1 / rows[:, :, None] + 1 / rows[:, None])))
+
+    def chance(self, counts: Floats) -> Floats:
+        """The size that each gap can reach by chance, allowing for their number."""
+        # Each pair is there twice, which makes the test two-sided.
+        return np.asarray(-ndtri(FALSE_ALARMS / max(self.judged.sum(), 2)) * self.noise(counts))
+
+
+@dataclass(frozen=True, eq=False)
+class Goal:
+    """A bound on each gap, in each direction."""
+
+    rates: Rates
+    promised: float
+    """The tolerance that the user gave, or the default one."""
+    tolerance: float
+    noise: Floats
+    bounds: Floats
+
+    @classmethod
+    def of(cls, rates: Rates, tolerance: float | None, plain: Floats) -> Goal:
+        gaps, noise, chance = rates.gaps(plain), rates.noise(plain), rates.chance(plain)
+        promised = DEFAULT_TOLERANCE if tolerance is None else tolerance
+        if tolerance is None:
+            # To tighten one rate's gap below the noise in the same pair's other rate would make nothing visibly fairer.
+            wanted = np.maximum(SHARE_TO_LEAVE * gaps, (noise * rates.judged).max(axis=0))
+            tolerance = float(np.clip(wanted[gaps > chance].max(initial=0), LEAST_TOLERANCE, DEFAULT_TOLERANCE))
+        # A standard error inside the tolerance, so that it holds on new rows too.
+        aimed = tolerance - noise
+        # To close the part of a gap that chance explains is to fit noise.
+        explained = np.minimum(gaps, chance**2 / np.maximum(gaps, 1e-9))
+        # Nor is a very noisy gap held to the last digit; but it may not grow much either.
+        leeway = np.minimum(-2 * aimed, noise / 2)
+        return cls(rates, promised, tolerance, noise, np.maximum.reduce([aimed, explained, leeway]))
+
+    def breaches(self, counts: Floats) -> Floats:
+        """The gaps that are above the tolerance and beyond chance, and 0 for the others."""
+        gaps = self.rates.gaps(counts)
+        return np.asarray(gaps * (gaps > np.maximum(self.tolerance, self.rates.chance(counts))))
+
+    def misses(self, counts: Floats) -> Floats:
+        """The breaches that are clearly above the promised tolerance. One that auto tightened by itself is an aim."""
+        return np.asarray(self.breaches(counts) * (self.rates.gaps(counts) > self.promised + self.noise))
+
+    def shortfall(self, counts: Floats) -> tuple[float, Floats]:
+        """The length of the vector of excesses over the bounds, in which noisy gaps count less, and its gradient."""
+        excess = np.maximum(self.rates.gaps(counts) - self.bounds, 0)
+        trusted = excess / (1 + (self.noise / DEFAULT_TOLERANCE) ** 2)
+        length = float(np.sqrt(np.vdot(trusted, excess) + ROUNDING**2))
+        by_rate = (trusted.sum(axis=2) - trusted.sum(axis=1)) / length
+        return length - ROUNDING, np.einsum("rgk,rgyk->gyk", by_rate, self.rates.shares)

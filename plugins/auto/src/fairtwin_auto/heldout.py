@@ -1,0 +1,93 @@
+"""Fits the user's classifier to a training set, fold by fold, and gathers its answers on the held-out real rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+
+from fairtwin import ABSTAIN, Dataset, Floats, Learner, Mask, Model, Outcome, Prediction, Unsuited, folds
+from fairtwin_auto.objective import Objective
+
+SUREST = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """One setting of the knobs, and how the classifier did with it on the real rows."""
+
+    setting: Floats
+    prediction: Prediction
+    log_odds: Floats
+    counts: Floats
+    score: float
+    generator: str = ""
+    """Whose twins it had, if any."""
+
+
+@dataclass(eq=False)
+class HeldOut:
+    learner: Learner
+    objective: Objective
+    real: Dataset
+    seed: int
+    sharpness: float = 1.0
+    """Scales the classifier's log-odds to honest ones."""
+    plain_models: list[Model] = field(default_factory=list)
+
+    def parts(self, data: Dataset) -> list[tuple[Mask, Mask]]:
+        """The same real rows are held out whatever else `data` holds."""
+        # Models of few rows are far from the final one unless each has most of them.
+        count = 5 if len(self.real) < 5_000 else 3 if len(self.real) < 100_000 else 2
+        return [(fitted, held) for fitted, held in folds(data, count, self.seed) if held.any()]
+
+    def plain(self, data: Dataset, size: int) -> Point:
+        """The classifier on the data as it was given. Call this first."""
+        prediction, self.plain_models = self._predict(data)
+        every = 1 + len(self.real) // 20_000
+        raw, sample = self._log_odds(prediction)[::every], self.real.labels[::every, None]
+        found = minimize_scalar(
+            lambda scale: -np.take_along_axis(log_softmax(scale * raw, axis=1), sample, axis=1).mean(),
+            bounds=(0.02, 10),
+            options={"xatol": 0.01},
+        )
+        self.sharpness = float(found.x)
+        return self._point(np.zeros(size), prediction)
+
+    def plain_log_odds(self, data: Dataset, plain: Point) -> Floats:
+        """For every row of `data`, made ones too, from a model that saw neither it nor its source."""
+        log_odds = np.zeros((len(data), len(data.classes)))
+        log_odds[data.origin.is_real] = plain.log_odds
+        for model, (fitted, held) in zip(self.plain_models, self.parts(data), strict=True):
+            if len(made := data.take(~fitted & ~held)):
+                log_odds[~fitted & ~held] = self._log_odds(model.predict(made.features, made.groups))
+        return log_odds
+
+    def measure(self, setting: Floats, data: Dataset, generator: str) -> Point:
+        return self._point(setting, self._predict(data)[0], generator if setting[-1] else "")
+
+    def _point(self, setting: Floats, prediction: Prediction, generator: str = "") -> Point:
+        counts = Outcome.of(self.real, prediction).counts[..., :-1]
+        score = self.objective.score(self.real, prediction)
+        return Point(setting, prediction, self._log_odds(prediction), counts / counts.sum(), score, generator)
+
+    def _predict(self, data: Dataset) -> tuple[Prediction, list[Model]]:
+        models, answers, rows = [], [], []
+        for fitted, held in self.parts(data):
+            models.append(self.learner.fit(data.take(fitted & (data.weights > 0))))
+            part = data.take(held)
+            answers.append(models[-1].predict(part.features, part.groups))
+            rows.append(np.flatnonzero(held))
+        joined, order = Prediction.joined(answers), np.argsort(np.concatenate(rows))
+        if (joined.labels == ABSTAIN).any():
+            raise Unsuited("auto cannot steer a model that abstains; put auto first in the chain")
+        probabilities = None if joined.probabilities is None else joined.probabilities[order]
+        return Prediction(joined.labels[order], probabilities), models
+
+    def _log_odds(self, prediction: Prediction) -> Floats:
+        shares = prediction.probabilities
+        if shares is None:
+            shares = np.eye(len(self.real.classes))[prediction.labels]
+        return np.asarray(self.sharpness * np.log(SUREST + shares))

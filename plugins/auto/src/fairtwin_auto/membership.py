@@ -1,0 +1,45 @@
+"""How likely each group is, given a row's features and each label that it might have."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairtwin import Classifier, Context, Dataset, Floats, Ints, Mask
+
+ROWS_A_GROUP = 15_000
+"""More add little to a model that only steers."""
+
+
+def memberships(data: Dataset, parts: Sequence[tuple[Mask, Mask]], context: Context) -> Floats:
+    """Shape (rows, classes, groups). A row's figures come from a model that saw neither it nor its source."""
+    encoded = context.encoding(data.real().features, frames=True).encode(data.features)
+    is_table = isinstance(encoded, pd.DataFrame)
+    name, options = (
+        ("boosting", {"trees": 30, "learning_rate": 0.2, "leaves": 24}) if is_table else ("logistic", {"C": 0.01})
+    )
+    classifier = context.component(Classifier, name, **options)
+    classes, codes = len(data.classes), data.groups.codes
+
+    def inputs(rows: Ints, labels: Ints) -> Any:
+        if is_table:
+            label = pd.Series(pd.Categorical.from_codes(labels, range(classes)))
+            return pd.concat([encoded.take(rows).reset_index(drop=True), label], axis=1, ignore_index=True)
+        # The label's columns are scaled up so that the penalty, which is meant for the features, spares them.
+        return np.hstack([encoded[rows], 10 * np.eye(classes, dtype=encoded.dtype)[labels]])
+
+    shares = np.zeros((len(data), classes, len(data.groups)), np.float32)
+    rng = np.random.default_rng(context.seed)
+    for fitted, _ in parts:
+        real, unseen = np.flatnonzero(fitted & data.origin.is_real), np.flatnonzero(~fitted)
+        sizes = np.bincount(codes[real], minlength=len(data.groups))
+        kept = np.minimum(1, ROWS_A_GROUP / np.maximum(sizes, 1))
+        real = real[rng.random(len(real)) < kept[codes[real]]]
+        if len(np.unique(codes[real])) < 2:
+            continue
+        model = classifier.build(context.seed).fit(inputs(real, data.labels[real]), codes[real])
+        for label in range(classes):
+            odds = model.predict_proba(inputs(unseen, np.full(len(unseen), label))) / kept[model.classes_]
+            shares[unseen[:, None], label, model.classes_] = odds / odds.sum(axis=1, keepdims=True)
+    return shares
