@@ -3,10 +3,11 @@ import sys
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairtwin import Context, Dataset
+from fairtwin import Context, Dataset, Loader, create
 from fairtwin_aif360 import Reweigh
 
 
@@ -47,3 +48,14 @@ print("aif360" in sys.modules, "torch" in sys.modules, logging.root.handlers)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert (done.stdout, done.stderr) == ("True False []\n", "")
+
+
+@pytest.mark.slow
+def test_on_adult_the_weights_equal_those_of_aif360_given_every_row():
+    from aif360.sklearn.preprocessing import Reweighing
+
+    data = create(Loader, "adult", {"protected": ("sex", "race")}).load()
+    _, expected = Reweighing("group").fit_transform(
+        data.table.set_index(pd.Index(data.groups.codes, name="group")), data.labels
+    )
+    np.testing.assert_allclose(Context(0).generate(Reweigh(), data).weights, expected)

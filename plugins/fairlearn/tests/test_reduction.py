@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from fairlearn import reductions
 
-from fairtwin import Classifier, Context, Dataset, Method, Unsuited, create, train
+from fairtwin import Classifier, Context, Dataset, Loader, Method, Unsuited, create, split, train
 from fairtwin_fairlearn.moments import WeightedParity
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:fairlearn")
@@ -120,3 +120,23 @@ def test_rows_of_one_class_give_that_class(make_data, constraint):
 def test_three_classes_are_refused(make_data):
     with pytest.raises(Unsuited, match="two classes"):
         fit(make_data(100, classes=3))
+
+
+@pytest.mark.slow
+def test_on_adult_the_rates_are_within_noise_of_fairlearns():
+    training, test = split(create(Loader, "adult").load(), 1 / 3, 0)
+    encoding = Context(0).encoding(training.features)
+    direct = reductions.ExponentiatedGradient(
+        create(Classifier, "logistic").build(0), reductions.EqualizedOdds(difference_bound=0.01)
+    ).fit(encoding.encode(training.features), training.labels, sensitive_features=training.groups.codes)
+    model, matrix = fit(training), encoding.encode(test.features)
+    chance = chance_of_acceptance(model, test)
+    expected = sum(share * direct.predictors_[number].predict(matrix) for number, share in direct.weights_.items())
+    counts = np.bincount(test.strata)
+    ours, theirs, drawn = (
+        np.bincount(test.strata, values) / counts for values in (chance, expected, model.predict(test.features).labels)
+    )
+    noise = np.sqrt(np.bincount(test.strata, chance * (1 - chance))) / counts
+    print(f"rates by group and label: expected {ours}, fairlearn's {theirs}, drawn {drawn}, noise {noise}")
+    np.testing.assert_allclose(ours, theirs, atol=0.002)
+    assert (np.abs(drawn - ours) < 4 * noise).all()

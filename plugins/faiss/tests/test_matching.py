@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 
-from fairtwin import Context, Dataset, InputError, folds
+from fairtwin import Context, Dataset, Images, InputError, folds
 from fairtwin_faiss import NearestNeighbours, engine
 
 
@@ -41,6 +41,21 @@ def test_a_wide_table_is_matched_exactly_by_faiss(make_data):
         make_data(400), features=pd.DataFrame(np.random.default_rng(0).normal(size=(400, 30))).add_prefix("x")
     )
     assert_nearest(data, twins(data, k=3), 3)
+
+
+class Greys:
+    """Image number i is plain, with the brightness i."""
+
+    fingerprint = "greys"
+
+    def read(self, indices, size):
+        return np.tile(indices.astype(np.uint8)[:, None, None, None], (1, size, size, 3))
+
+
+def test_images_are_matched_by_their_encoding():
+    images = Images.of(Greys(), 256, 16).take(np.array([10, 200, 190, 30, 90]))
+    made = twins(Dataset.of(images, [1] * 5, pd.DataFrame({"g": list("aabbb")})))
+    assert made.features.read()[:, 0, 0, 0].tolist() == [30, 190, 200, 10, 10]
 
 
 @pytest.mark.gpu

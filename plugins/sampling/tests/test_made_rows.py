@@ -124,3 +124,15 @@ def test_situation_testing_drops_the_rows_that_their_group_decides():
     kept = augment(data, Method.parse("fair-smote(situation_testing=true)"), Context(0)).real().table["merit"].abs()
     assert kept.min() > 0.5
     assert (kept > 1.5).sum() == (np.abs(merit) > 1.5).sum()
+
+
+@pytest.mark.parametrize("columns", [["far", "near", "town"], ["far", "near"], ["town"]])
+def test_unscaled_smote_finds_neighbours_in_the_columns_own_units(columns):
+    rng = np.random.default_rng(0)
+    far = np.where(np.arange(200) == 4, np.nan, rng.normal(0, 30, 200))
+    table = pd.DataFrame({"far": far, "near": rng.normal(size=200), "town": pd.Categorical(rng.integers(3, size=200))})
+    data = dataset(table[columns])
+    parents = new_rows("smote(scaled=false)", data).origin.parents
+    points = pd.get_dummies(data.table.fillna({"far": np.nanmean(far)})).to_numpy(float)
+    distances = np.where(data.groups.codes == 1, cdist(points[parents[:, 0]], points), np.inf)
+    np.testing.assert_allclose(np.take_along_axis(distances, parents, axis=1), np.sort(distances)[:, :6])

@@ -85,10 +85,12 @@ class _Search:
         # Rows that agree in some categories have equal sums of these. A chance collision only adds proposals.
         query_terms, row_terms = _hash_terms(self.queries.codes), _hash_terms(self.rows.codes)
         query_sums, row_sums = query_terms.sum(axis=0), row_terms.sum(axis=0)
+        one_scan, spent = len(self.rows) * (PAIR_COST + ENTRY_COST * width) / speed, 0.0
         for level in range(categories + 1):
-            one_pass = PASS_COST + ROW_COST * len(self.rows) + QUERY_COST * len(open_)
-            full_scan = len(open_) * len(self.rows) * (PAIR_COST + ENTRY_COST * width) / speed
-            if math.comb(categories, level) * one_pass > full_scan:
+            step = math.comb(categories, level) * (PASS_COST + ROW_COST * len(self.rows) + QUERY_COST * len(open_))
+            spent += step
+            # The second test stops pruning that finishes few queries from costing more than a scan of them all.
+            if step > one_scan * len(open_) or spent > one_scan * len(self.queries):
                 return open_
             for free in map(list, combinations(range(categories), level)):
                 query_keys = query_sums[open_] - query_terms[np.ix_(free, open_)].sum(axis=0)

@@ -47,7 +47,7 @@ class WeightedParity(ClassificationMoment):  # type: ignore[misc]
         span = groups.max() + 1
         cells, self.cell = np.unique((events * span + groups)[self.rows], return_inverse=True)
         self.event, self.group = np.divmod(cells, span)
-        self.cell_share = np.bincount(self.cell, self.shares[self.rows])
+        self.cell_share = _sums(self.cell, self.shares[self.rows])
         self.event_share = self._by_event(self.cell_share)
 
     @property
@@ -63,7 +63,7 @@ class WeightedParity(ClassificationMoment):  # type: ignore[misc]
     def excess(self, predicted: Ints) -> Floats:
         """Each cell's rate less its event's."""
         counted = predicted != self.labels if self.of_errors else predicted
-        sums = np.bincount(self.cell, (self.shares * counted)[self.rows])
+        sums = _sums(self.cell, (self.shares * counted)[self.rows])
         return sums / self.cell_share - self._by_event(sums) / self.event_share
 
     def gamma(self, predictor: Predictor) -> pd.Series:
@@ -88,9 +88,13 @@ class WeightedParity(ClassificationMoment):  # type: ignore[misc]
         return pd.Series(np.concatenate([net, -net]).clip(0))
 
     def _by_event(self, values: Floats) -> Floats:
-        return np.bincount(self.event, values)[self.event].astype(np.float64)
+        return _sums(self.event, values)[self.event]
+
+
+def _sums(kinds: Ints, values: Floats) -> Floats:
+    return np.bincount(kinds, values).astype(np.float64)
 
 
 def _net(multipliers: pd.Series) -> Floats:
     upper, lower = np.split(multipliers.to_numpy(np.float64), 2)
-    return upper - lower
+    return np.asarray(upper - lower)

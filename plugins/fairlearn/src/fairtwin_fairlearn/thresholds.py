@@ -81,7 +81,7 @@ def _unweighted(scored: Dataset) -> Dataset:
 def _optimise(options: Threshold, scored: Dataset) -> tuple[Floats, Floats]:
     """Four thresholds for each group and their chances: two on the scores, one that accepts all, one that none."""
     # Rounding can leave a group of little weight without a class.
-    has_both = np.bincount(scored.strata, minlength=2 * len(scored.groups)).reshape(-1, 2).all(axis=1)
+    has_both = np.bincount(scored.strata, minlength=2 * len(scored.groups)).reshape(-1, 2).min(axis=1) > 0
     if not has_both.any():
         raise Unsuited("threshold needs groups in which both classes carry weight, and one class has almost none")
     scored = scored.take(has_both[scored.groups.codes])
@@ -118,7 +118,7 @@ def _useful_cuts(scores: Floats, labels: Ints) -> Floats:
     """
     values, places, counts = np.unique(scores, return_inverse=True, return_counts=True)
     fitted = isotonic_regression(np.bincount(places, labels) / counts, sample_weight=counts)
-    return _cuts(values)[np.concatenate([[True], np.diff(fitted) > 0, [True]])]
+    return _cuts(values)[np.flatnonzero(np.diff(fitted, prepend=-1, append=2) > 0)]
 
 
 def _cut_accepting(scores: Floats, share: float) -> float:

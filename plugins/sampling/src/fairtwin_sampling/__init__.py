@@ -41,6 +41,7 @@ class Smote(Generator, Balancing):
     name = "smote"
 
     k: int = Field(5, gt=0, le=100, description="the neighbours of a row that it may be mixed with, and that vote")
+    scaled: bool = Field(True, description="standardise numbers to find neighbours; false keeps their own units")
 
     def generate(self, data: Dataset, context: Context) -> Dataset:
         from fairtwin_sampling.smote import smote

@@ -31,7 +31,7 @@ def _balance(options: FairSmote, data: Dataset, encoding: Encoding, rng: np.rand
     if not drawn:
         return data
     family = np.concatenate(drawn)
-    made = {}
+    made: dict[str, pd.Series] = {}
     for column in learn_columns(data.real().table, rng):
         crosses = rng.random(len(family)) < options.crossover
         if isinstance(column, Choice):

@@ -1,14 +1,40 @@
 """The neighbours that new rows are made from."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
-from fairtwin import Dataset, Encoding, Ints, Points, nearest
+from fairtwin import Context, Dataset, Encoding, Features, Ints, Matrix, Points, nearest
 from fairtwin_sampling.quotas import Quota
 
 POOL = 50_000
 """The most rows that are searched together. A larger set is cut into random pools, so that time grows linearly."""
+
+
+@dataclass(frozen=True, eq=False)
+class Unscaled:
+    """An encoding that leaves numbers in their own units, with the mean for a missing one."""
+
+    means: pd.Series
+    categories: Encoding | None
+
+    @classmethod
+    def of(cls, real: pd.DataFrame, context: Context) -> Self:
+        categories = real.select_dtypes("category")
+        means = real.drop(columns=categories.columns).mean().fillna(0)
+        return cls(means, context.encoding(categories) if categories.shape[1] else None)
+
+    def encode(self, features: Features) -> Matrix:
+        assert isinstance(features, pd.DataFrame)
+        numbers = features[self.means.index].fillna(self.means).to_numpy(np.float64)
+        if self.categories is None:
+            return numbers
+        rest = self.categories.encode(features.drop(columns=self.means.index))
+        return sparse.hstack([sparse.csc_array(numbers), sparse.csc_array(rest)])
 
 
 def neighbourhoods(

@@ -18,7 +18,7 @@ class Quota:
 
     def weights(self, data: Dataset, source: Ints) -> Floats:
         """The new rows' weights: their sources', scaled to the quota."""
-        return data.weights[source] * (self.weight / data.weights[source].sum())
+        return data.weights[source] * (self.weight / float(data.weights[source].sum()))
 
 
 def plan(options: Balancing, data: Dataset) -> list[Quota]:

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 from fairtwin import Context, Dataset, Floats, Ints
 from fairtwin_sampling import Smote
 from fairtwin_sampling.columns import Choice, learn_columns, take
-from fairtwin_sampling.neighbourhoods import neighbourhoods
+from fairtwin_sampling.neighbourhoods import Unscaled, neighbourhoods
 from fairtwin_sampling.quotas import plan
 
 
@@ -21,7 +21,7 @@ def smote(options: Smote, data: Dataset, context: Context) -> Dataset:
         return data
     rng = np.random.default_rng(context.seed)
     real = data.real().table
-    encoding = context.encoding(real)
+    encoding = context.encoding(real) if options.scaled else Unscaled.of(real, context)
     drawn, weights = [], []
     for quota in quotas:
         pools = [_draw(*pool, options.k, rng) for pool in neighbourhoods(data, quota, options.k, encoding, rng)]
@@ -30,7 +30,7 @@ def smote(options: Smote, data: Dataset, context: Context) -> Dataset:
     voters, partner, gap = (np.concatenate(parts) for parts in zip(*drawn, strict=True))
     source = voters[:, 0]
     nearer = np.where(gap < 0.5, source, partner)
-    made = {}
+    made: dict[str, pd.Series] = {}
     for column in learn_columns(real, rng):
         if isinstance(column, Choice):
             made |= column.take(data.table, vote(column.kinds(data.table), voters, nearer))
@@ -57,7 +57,7 @@ def vote(kinds: Ints, voters: Ints, favourite: Ints) -> Ints:
     support = (ballots == kinds[favourite, None]).astype(np.int16)
     for ballot in ballots.T:
         support += np.int16(2) * (ballots == ballot[:, None])
-    return voters[np.arange(len(voters)), support.argmax(axis=1)]
+    return np.asarray(voters[np.arange(len(voters)), support.argmax(axis=1)])
 
 
 def _draw(pool: Ints, others: Ints, count: int, k: int, rng: np.random.Generator) -> tuple[Ints, Ints, Floats]:

@@ -22,4 +22,4 @@ def subsample(options: Subsample, data: Dataset, context: Context) -> Dataset:
     for group in np.unique(groups):
         chosen = real[order[groups[order] == group]][: options.largest if group == largest else options.others]
         kept[data.origin.source[chosen]] = True
-    return data.take(kept[data.origin.parents].all(axis=1))
+    return data.take(np.flatnonzero(kept[data.origin.parents].all(axis=1)))
