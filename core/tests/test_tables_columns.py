@@ -34,6 +34,7 @@ def read(values, **options):
         (["12,5 €", "3 €", "4 €"], [12.5, 3, 4]),
         (["12.5%", "50 %", "0"], [0.125, 0.5, 0]),
         (["1 year", "2 years", "10 years"], [1, 2, 10]),
+        (["05", "2.5", "'-$3"], [5, 2.5, -3]),
         (["1e3", " 2.0 ", "３"], [1000, 2, 3]),
         (["1", "NA", "#DIV/0!", "?", "", "2"], [1, np.nan, np.nan, np.nan, np.nan, 2]),
         (["950", "1,200", "13,450"], [950, 1200, 13450]),
@@ -166,7 +167,9 @@ def test_identifiers_text_and_constants_are_set_aside_unless_asked_for():
     assert list(data.table) == ["income", "other"]
     assert data.about.recipe.set_aside == {
         **dict.fromkeys(["row", "customerID", "who"], "an identifier"),
-        "remark": "free text", "country": "constant", "nothing": "empty",
+        "remark": "free text",
+        "country": "constant",
+        "nothing": "empty",
     }
     assert list(understand(frame, ROLES.model_copy(update={"features": ("row", "who")})).table) == ["row", "who"]
 

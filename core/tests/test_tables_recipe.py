@@ -55,6 +55,12 @@ def test_an_unseen_category_is_not_missing_and_is_pointed_out(loans, data):
     assert data.about.recipe.unseen(new) == ["'zip' has values that training did not see in 2 rows: 'ZZ9', 'zz9'."]
 
 
+def test_text_that_was_disarmed_for_a_spreadsheet_is_the_same_text(loans):
+    raw = loans.assign(zip=loans["zip"].replace("AB1", "=A1"))
+    data = understand(raw.replace("=A1", "'=A1"), ROLES)
+    assert data.about.recipe.features(raw)["zip"].tolist() == raw["zip"].tolist() == data.table["zip"].tolist()
+
+
 def test_an_unseen_or_missing_group_has_no_code(data):
     groups = data.about.recipe.groups(
         pd.DataFrame({"sex": ["MALE", "x", None, "female"], "age": ["99", "20", "20", ""]})

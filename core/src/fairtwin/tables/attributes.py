@@ -94,12 +94,21 @@ def learn_attribute(cells: Cells, conditions: list[tuple[str, str]], detector: D
 
 def few_categories(cells: Cells, mark: str | None, most: int, noun: str) -> Category:
     """The column as categories, unless there are more than `most`. `mark` is its decimal mark, if it is numbers."""
-    count = len(cells.values)
-    if count <= 10 * most:  # no value has that many spellings, so more need not be read
-        column = Category.learn(cells, mark or ".", marks_missing=mark is not None)
-        if (count := len(column.levels)) <= most:
-            return column
-    raise InputError(
+    refuse_many(cells, most, noun)
+    column = Category.learn(cells, mark or ".", marks_missing=mark is not None)
+    if len(column.levels) > most:
+        raise _too_many(cells, len(column.levels), most, noun)
+    return column
+
+
+def refuse_many(cells: Cells, most: int, noun: str) -> None:
+    """Refuse, without reading them, more values than spellings of `most` categories could account for."""
+    if len(cells.values) > 10 * most:
+        raise _too_many(cells, len(cells.values), most, noun)
+
+
+def _too_many(cells: Cells, count: int, most: int, noun: str) -> InputError:
+    return InputError(
         f"column {cells.name!r} has {count:,} different values, and the limit is {most:,} {noun}; "
         "choose another column, or merge its values"
     )

@@ -41,7 +41,7 @@ class Cells:
         if pd.api.types.infer_dtype(values) != "string":
             values = pd.Series([_text(value) for value in values.tolist()], dtype=object)
         texts = values.astype("string").str.strip()
-        odd = texts.str.contains("[^ -~]|  ").to_numpy(bool)
+        odd = texts.str.contains("[^ -~]|  |^'").to_numpy(bool)
         return texts.mask(odd, texts[odd].map(tidy)) if odd.any() else texts
 
     @cached_property
@@ -153,4 +153,4 @@ def _is_number(value: object) -> bool:
 def _text(value: Any) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    return plain(value) if isinstance(value, float | Decimal) else str(value)
+    return plain(float(value)) if isinstance(value, float | Decimal) else str(value)

@@ -1,5 +1,6 @@
 """Whether a column holds numbers, dates or something else, and under which conventions."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -42,7 +43,7 @@ class Detector:
         if not sample.str.contains("[0-9]").any():
             return None
         if read_numbers(sample, cells.numbers[used]).readable.mean() >= MOSTLY / 2:
-            if not padded and cells.texts.str.fullmatch("0[0-9]+").any():
+            if not padded and self._has_codes(cells):
                 return None
             readings = read_numbers(cells.texts, cells.numbers)
             if self._fits(cells, readings, "numbers"):
@@ -68,6 +69,14 @@ class Detector:
             return None
         return _only(read_numbers(texts, cells.numbers[used]).evidence) or self.decimal or "."
 
+    def _has_codes(self, cells: Cells) -> bool:
+        zeros = cells.texts[cells.texts.str.fullmatch("0[0-9]+").to_numpy(bool)]
+        if zeros.empty or cells.texts.str.fullmatch("[0-9]+[.,][0-9]*[1-9]").any():
+            return False
+        if len(cells.values) > limits.FEW:
+            self.notes.append(f"{cells.name!r} is read as codes, not as numbers, for the zero in {zeros.iloc[0]}.")
+        return True
+
     def _fits(self, cells: Cells, readings: Readings, kind: str) -> bool:
         wrong = ~readings.readable & ~cells.marked
         if not wrong.any():
@@ -83,7 +92,7 @@ class Detector:
         ambiguous = readings.ambiguous
         if known := _only(readings.evidence) or self.decimal:
             return known
-        if known := _only(self._evidence & set(".,")):
+        if (ambiguous.any() or self._has_commas) and (known := _only(self._evidence & set(".,"))):
             return known
         if not ambiguous.any():
             return "."
@@ -105,6 +114,12 @@ class Detector:
             "if that is wrong, give the decimal mark with --decimal."
         )
         return mark
+
+    @cached_property
+    def _has_commas(self) -> bool:
+        """Without a comma between digits, the other columns can only show what is assumed anyway."""
+        head = self.table.frame.iloc[self.table.places[:SAMPLE]].to_numpy(object).ravel()
+        return re.search("[0-9],[0-9]", " ".join(cell for cell in head if isinstance(cell, str))) is not None
 
     @cached_property
     def _evidence(self) -> set[str]:

@@ -49,7 +49,7 @@ def _donors(attribute: Attribute, table: Table, parents: Ints, wanted: Ints) -> 
     starts = np.cumsum(counts) - counts
     rank = np.empty(len(codes))
     rank[order] = (np.arange(len(codes)) - starts[codes[order]] + 0.5) / counts[codes[order]]
-    donors = order[starts[wanted] + (rank[parents[:, 0]] * counts[wanted]).astype(np.intp)]
+    donors: Ints = order[starts[wanted] + (rank[parents[:, 0]] * counts[wanted]).astype(np.intp)]
     for parent in parents.T[::-1]:
         donors = np.where(codes[parent] == wanted, parent, donors)
     return donors

@@ -13,12 +13,13 @@ MARKERS |= {".", "-", "--", "–", "—"}
 
 _GAPS = re.compile(r"[\s\x00-\x1f]+")
 _INVISIBLE = re.compile("[\u00ad\u200b\ufeff]")
+_GUARD = re.compile(r"^'+ ?(?=[=+@-])")
 _FRACTION = re.compile(r"[+-]?(0|[1-9][0-9]*)\.[0-9]+(e[+-]?[0-9]{1,2})?")
 
 
 def tidy(text: str) -> str:
-    """Without stray spaces, invisible characters or variant forms of a letter."""
-    return _GAPS.sub(" ", _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))).strip()
+    """Without stray spaces, invisible characters, variant letters, or the apostrophe that disarms a formula."""
+    return _GUARD.sub("", _GAPS.sub(" ", _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))).strip())
 
 
 def plain(number: float) -> str:

@@ -29,8 +29,33 @@ GOOD = {
 }
 BAD = {"bad", "denied", "deny", "rejected", "reject", "declined", "refused", "fail", "failed", "failure"}
 # A yes to a target whose name has a word that starts like this is no good news.
-HARMS = ("default", "fraud", "churn", "recid", "reoffen", "arrest", "delinq", "dlq", "bankrupt", "overdue", "attrit")
-HARMS += ("risk", "death", "dead", "died", "mortal", "diseas", "readmi", "dropout", "fired", "terminat", "denial", *BAD)
+HARMS: tuple[str, ...] = (
+    "default",
+    "fraud",
+    "churn",
+    "recid",
+    "reoffen",
+    "arrest",
+    "delinq",
+    "dlq",
+    "bankrupt",
+    "overdue",
+)
+HARMS += (
+    "attrit",
+    "risk",
+    "death",
+    "dead",
+    "died",
+    "mortal",
+    "diseas",
+    "readmi",
+    "dropout",
+    "fired",
+    "terminat",
+    "denial",
+    *BAD,
+)
 
 
 def learn_target(cells: Cells, positive: object, detector: Detector, *, insist: bool) -> tuple[Attribute, bool]:

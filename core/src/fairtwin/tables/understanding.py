@@ -15,7 +15,7 @@ from fairtwin.data.groups import Groups
 from fairtwin.data.origin import Origin
 from fairtwin.errors import InputError
 from fairtwin.tables import limits, notes
-from fairtwin.tables.attributes import Attribute, learn_attribute, parse_attributes
+from fairtwin.tables.attributes import Attribute, learn_attribute, parse_attributes, refuse_many
 from fairtwin.tables.cells import Table
 from fairtwin.tables.columns import MISSING, UNSEEN, Quantity
 from fairtwin.tables.detection import Detector
@@ -122,6 +122,7 @@ def _learn_rows(
     """The rows that have a label and every protected value, and the classes and attributes of those rows."""
     assert roles.target is not None
     names = [roles.target, *parse_attributes(roles.protected, whole)]
+    refuse_many(whole[roles.target], limits.CLASSES, "classes")
     table = filled_rows(whole, names)
     while len(table):
         target, known = learn_target(table[roles.target], roles.positive, detector, insist=insist)

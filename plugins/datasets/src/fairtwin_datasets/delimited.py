@@ -78,7 +78,7 @@ def _plain(text: str, separator: str) -> str:
 
 def _parse(text: str, separator: str, width: int, path: Path, notes: list[str]) -> pd.DataFrame:
     names = [str(place) for place in range(width)]
-    if not text.strip():
+    if not text or text.isspace():
         return pd.DataFrame(columns=names, dtype=str)
     odd: list[Any] = []
 

@@ -84,8 +84,8 @@ def _arff(text: str, path: Path) -> pd.DataFrame:
 
     try:
         # The library knows no dates, and would cut 2.5 to 2 as an integer. Weka reads integers as any other number.
-        text = _ARFF_TYPE.sub(lambda line: line[1] + ("string" if line[2] else "numeric"), text)
-        found = arff.load(io.StringIO(text, newline=None))
+        lines = io.StringIO(text, newline=None).read()
+        found = arff.loads(_ARFF_TYPE.sub(lambda line: line[1] + ("string" if line[2] else "numeric"), lines))
     except arff.ArffException as error:
         raise InputError(f"cannot read {path} as ARFF: {error}") from None
     table = pd.DataFrame(found["data"], columns=[name for name, _ in found["attributes"]])

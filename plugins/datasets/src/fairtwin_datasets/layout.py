@@ -80,8 +80,8 @@ def framed(body: pd.DataFrame, header: Sequence[object] | None, path: Path, note
     if header is None:
         notes.append(f"{path.name} has no row of names, so its columns are column1 to column{len(used)}.")
     else:
-        again = np.flatnonzero(table.iloc[:, -1].isin([header[used[-1]]]))
-        if again := [row for row in again if list(map(_name, body.iloc[row].fillna(""))) == names]:
+        alike = np.flatnonzero(table.iloc[:, -1].isin([header[used[-1]]]))
+        if again := [row for row in alike if list(map(_name, body.iloc[row].fillna(""))) == names]:
             notes.append(f"Repeats of the header in {path.name} are skipped.")
             rows[again] = False
     if rows.any() and _is_total(table, last := np.flatnonzero(rows)[-1]):
