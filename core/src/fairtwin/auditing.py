@@ -10,7 +10,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from fairtwin.api import load_dataset
-from fairtwin.components import Analysis, Classifier
+from fairtwin.components import Analysis, Classifier, Encoder
 from fairtwin.context import Context, check_suits
 from fairtwin.errors import InputError
 from fairtwin.grid.entries import chains, choices
@@ -22,7 +22,7 @@ from fairtwin.keys import derive_seed
 
 
 def audit(
-    source: Any, method: Any = "stargan", *, analysis: Any = "audit", **options: Any
+    source: Any, method: Any = "stargan", *, analysis: Any = "audit", encoder: Any = None, **options: Any
 ) -> Mapping[str, pd.DataFrame | bytes]:
     """The tables and pictures of one analysis of a method, as a run folder would hold them.
 
@@ -38,7 +38,8 @@ def audit(
         raise InputError("audit takes one method and one analysis, with one value for each option; compare takes many")
     data, classifier = load_dataset(source, **options), choices("logistic", Classifier, Path())[0]
     chain, analyser = methods[0], analyses[0].component
-    context = Context(derive_seed(protocol.seed, 0), device)
+    chosen = None if encoder is None else choices(encoder, Encoder, Path())[0].component
+    context = Context(derive_seed(protocol.seed, 0), device, encoder=chosen)
     trial = Trial(*outer_split(data, protocol, 0), chain.method, classifier.component, context)
     check_suits(analyser, data)
     with threadpool_limits(1):

@@ -76,10 +76,17 @@ class Comparison:
     paper_sd: pd.DataFrame
     ours: pd.DataFrame
     ours_sd: pd.DataFrame
+    repeats: int
 
     @property
     def title(self) -> str:
         return self.table.title + (" (%)" if self.table.percent else "")
+
+    @property
+    def legend(self) -> str:
+        if self.repeats == 1:
+            return "Ours are from one repeat."
+        return f"Ours are means of {self.repeats} repeats" + (", ± standard deviations." if self.table.metrics else ".")
 
     def lines(self) -> list[list[str]]:
         """Text to show: the headings, then for each method the paper's line and ours."""
@@ -89,6 +96,19 @@ class Comparison:
             lines.append([method, "paper", *self._texts(self.paper.loc[method], self.paper_sd.loc[method])])
             lines.append(["", "ours" if any(ours) else "not run", *ours])
         return lines
+
+    def text_lines(self, width: int) -> Iterator[tuple[str, str]]:
+        """Lines for a terminal, each with its style. A method's name gets a line to itself where room is short."""
+        lines = self.lines()
+        room, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
+        beside = room + sum(widths) + 2 * len(widths) <= width
+        yield from ((self.title, "bold"), ("", ""))
+        for number, (name, *texts) in enumerate(lines):
+            figures = "".join(f"  {text:>{size}}" for text, size in zip(texts, widths, strict=True))
+            if number and name and not beside:
+                yield name, ""
+            yield f"{name.ljust(room) if beside else ''}{figures}".rstrip(), "" if number else "bold"
+        yield from ((self.legend, "dim"), ("", ""))
 
     def _texts(self, means: pd.Series, spreads: pd.Series) -> Iterator[str]:
         for column, mean, spread in zip(self.table.columns, means, spreads, strict=True):
@@ -107,7 +127,8 @@ def beside_published(results: Results) -> list[Comparison]:
         ours = pd.DataFrame({column.heading: _measured(results, table, column) for column in table.columns})
         by_method = ours.astype(np.float64).groupby(level="method")
         frames = (pairs[..., 0], pairs[..., 1], by_method.mean(), by_method.std())
-        comparisons.append(Comparison(table, *(pd.DataFrame(frame, **axes) for frame in frames)))
+        paper, paper_sd, mean, sd = (pd.DataFrame(frame, **axes) for frame in frames)
+        comparisons.append(Comparison(table, paper, paper_sd, mean, sd, results.cells["repeat"].nunique()))
     return comparisons
 
 

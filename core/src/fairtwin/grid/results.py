@@ -17,6 +17,7 @@ from fairtwin.errors import InputError
 from fairtwin.grid import folder as layout
 from fairtwin.grid.folder import CELLS, FORMAT, RECORD, STATISTICS
 from fairtwin.grid.job import Cell
+from fairtwin.grid.published import beside_published
 from fairtwin.plugins import catalogue, create
 from fairtwin.spreadsheet import write_csv
 from fairtwin.statistics import display
@@ -62,6 +63,8 @@ class Results:
             yield from display.text_lines(sheet, width)
             yield "", ""
         yield from display.rank_lines(self.statistics.ranks, width)
+        for comparison in beside_published(self):
+            yield from comparison.text_lines(width)
 
     def __repr__(self) -> str:
         return "\n".join(line for line, _ in self.text_lines(80)).rstrip()

@@ -3,11 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from fairtwin import Results, Sheet
+from fairtwin import Results, Sheet, beside_published
 
 
 def markdown(results: Results) -> str:
-    return "\n".join(line for sheet in results.sheets for line in _lines(sheet))
+    lines = [line for sheet in results.sheets for line in _lines(sheet)]
+    for comparison in beside_published(results):
+        head, *rows = comparison.lines()
+        lines += [f"## {escaped(comparison.title)}", "", *table(head, rows), "", comparison.legend, ""]
+    return "\n".join(lines)
 
 
 def escaped(text: str) -> str:

@@ -6,8 +6,9 @@ import math
 import tomli_w
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from fairtwin import Results, heading, percent
+from fairtwin import Results, beside_published, heading, percent
 from fairtwin_report import extras, groups, plots
+from fairtwin_report.figures import figures
 
 SHEET_SECTIONS = ("verdict", "tradeoff", "methods", "groups", "curve")
 """Shown for each dataset and classifier, and given its `sheet`."""
@@ -32,6 +33,8 @@ def page(results: Results) -> str:
         extras=extras,
         groups=groups,
         plots=plots,
+        figures=figures,
+        beside_published=beside_published,
     )
 
 
