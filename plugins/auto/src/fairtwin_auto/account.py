@@ -14,7 +14,7 @@ SPELLED = {"tpr": "TPR", "fpr": "FPR", "acceptance": "acceptance"}
 NAMED_GROUPS = 5
 
 
-def remarks_on(tradeoff: Tradeoff, chosen: Point, real: Dataset, asked: bool) -> list[str]:
+def remarks_on(tradeoff: Tradeoff, chosen: Point, fitted: Sequence[Point], real: Dataset, asked: bool) -> list[str]:
     """`asked` is whether the user gave the tolerance."""
     goal, names = tradeoff.goal, real.groups.names
     remarks = []
@@ -26,12 +26,13 @@ def remarks_on(tradeoff: Tradeoff, chosen: Point, real: Dataset, asked: bool) ->
         remarks.append(
             f"auto did not meet its goal: on held-out rows the {SPELLED[goal.rates.names[rate]]}{of_class} of "
             f"{names[high]} is {100 * breaches[place]:.1f} points above that of {names[low]} ({100 * before:.1f} with "
-            f"no remedy), and the tolerance is {100 * goal.promised:.1f}; {_obstacle(tradeoff, chosen)}"
+            f"no remedy), and the tolerance is {100 * goal.promised:.1f}; {_obstacle(tradeoff, chosen, fitted)}"
         )
     elif asked and gaps.max() > goal.promised:
         remarks.append(
-            f"auto cannot confirm its goal: the largest gap on held-out rows is {100 * gaps.max():.1f} points against a "
-            f"tolerance of {100 * goal.promised:.1f}, but its standard error is {100 * goal.noise.flat[gaps.argmax()]:.1f}"
+            f"auto cannot confirm its goal: the largest gap on held-out rows is {100 * gaps.max():.1f} points against "
+            f"a tolerance of {100 * goal.promised:.1f}, but its standard error is "
+            f"{100 * goal.noise.flat[gaps.argmax()]:.1f}"
         )
     small = [names[group] for group in real.groups.present if not goal.rates.judged[:, group].any(axis=(1, 2)).all()]
     if small:
@@ -42,10 +43,13 @@ def remarks_on(tradeoff: Tradeoff, chosen: Point, real: Dataset, asked: bool) ->
     return remarks
 
 
-def _obstacle(tradeoff: Tradeoff, chosen: Point) -> str:
-    if (recalls(chosen.counts)[0] < tradeoff.least_recalls * (1 + SLACK)).any():
+def _obstacle(tradeoff: Tradeoff, chosen: Point, fitted: Sequence[Point]) -> str:
+    """The guard that the chosen point, or a fairer one, is up against."""
+    shortfall = tradeoff.goal.shortfall
+    fairer = [point for point in fitted if shortfall(point.counts)[0] <= shortfall(chosen.counts)[0]]
+    if any((recalls(point.counts)[0] < tradeoff.least_recalls * (1 + SLACK)).any() for point in fairer):
         return "going further would cost more recall than min_recall allows"
-    if tradeoff.reference.score - chosen.score > 0.8 * tradeoff.max_cost:
+    if any(tradeoff.reference.score - point.score >= 0.8 * tradeoff.max_cost for point in fairer):
         return "going further would cost more than max_cost allows"
     return "no training set that it found gets this classifier closer at a fair price"
 

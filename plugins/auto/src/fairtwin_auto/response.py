@@ -99,16 +99,16 @@ class Response:
         lowest, highest = np.full(len(start), -WIDEST), np.full(len(start), WIDEST)
         lowest[-1], highest[-1] = 0, 1
         found = minimize(
-            lambda setting: self._expected(setting, loss)[:2],
+            lambda setting: self.expected(setting, loss)[:2],
             start,
             jac=True,
             method="L-BFGS-B",
             bounds=np.column_stack([lowest, highest]) * free[:, None],
             options={"maxiter": 50, "ftol": 1e-8, "gtol": 5e-3},
         )
-        return found.x, self._expected(found.x, loss)[2]
+        return found.x, self.expected(found.x, loss)[2]
 
-    def _expected(self, setting: Floats, loss: Loss) -> tuple[float, Floats, Floats]:
+    def expected(self, setting: Floats, loss: Loss) -> tuple[float, Floats, Floats]:
         """The loss, its gradient and the counts."""
         sample, step = self.sample, setting - self.around.setting
         change = sample.taught(step) + np.tensordot(self.along @ step, self.surprises, 1)

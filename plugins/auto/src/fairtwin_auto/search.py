@@ -26,6 +26,7 @@ WORTH_A_ROUND = 0.001
 """The least expected gain in merit that is worth another cross-validation."""
 PRICES = (PRICE / 20, PRICE / 5, PRICE)
 """Solving at rising prices keeps the solver in the cheap valley, and traces the curve on the way."""
+RETREATS = 2
 PROBE_WEIGHT = 0.3
 LEAST_TWIN_WEIGHT = 0.02
 MOST_ROWS_FOR_TWINS = 100_000
@@ -62,7 +63,7 @@ def search(options: Auto, data: Dataset, learner: Learner, context: Context) -> 
     fitted = list(dict.fromkeys(point for one in stages.values() for point in one.points))
     expected = [(counts, reference.score - tradeoff.cost(counts)) for counts in stage.path]
     curve = curve_of(fitted, expected, chosen, rates, real)
-    remarks = remarks_on(tradeoff, chosen, real, asked=options.tolerance is not None)
+    remarks = remarks_on(tradeoff, chosen, fitted, real, asked=options.tolerance is not None)
     return AutoModel(learner.fit(final), (*remarks, *untried), curve)
 
 
@@ -131,6 +132,12 @@ class _Stage:
             if gain < WORTH_A_ROUND or (self.generator and not setting[-1]):
                 break
             latest = self.measure(setting)
+        for _ in range(RETREATS):
+            # The last step broke a guard, yet promised much: part of it may keep to both.
+            best = max(self.points, key=tradeoff.merit)
+            if np.isfinite(tradeoff.merit(latest)) or tradeoff.worth(latest) < tradeoff.worth(best) + 5 * WORTH_A_ROUND:
+                break
+            latest = self.measure(best.setting + 0.7 * (latest.setting - best.setting))
         return max(self.points, key=tradeoff.merit)
 
     def measure(self, setting: Floats) -> Point:

@@ -14,6 +14,7 @@ PRICE = 0.6
 """The most points of the objective to pay for a point of gap."""
 STIFFNESS = 300.0
 """Of the guards, which the solver may press into only a little."""
+PRESSING = 0.001
 SLACK = 0.02
 """How far below the floor a measured recall may be, as a share of it."""
 
@@ -44,7 +45,8 @@ class Tradeoff:
         shortfall, by_shortfall = self.goal.shortfall(counts)
         measured, by_recall = recalls(counts)
         lack, cost = np.maximum(self.least_recalls - measured, 0), self.cost(counts)
-        over = max(cost - self.max_cost, 0)
+        # Aiming short of the limit leaves room for that pressing, and for what the solver cannot foresee.
+        over = max(cost - 0.9 * self.max_cost + PRESSING, 0)
         value = cost + price * shortfall + STIFFNESS * (lack @ lack + over**2)
         guards = 2 * STIFFNESS * (np.tensordot(lack, by_recall, 1) + over * self.utility)
         return float(value), price * by_shortfall - self.utility - guards
@@ -52,6 +54,9 @@ class Tradeoff:
     def merit(self, point: Point) -> float:
         """Of a point that was really fitted, by the user's own scorer. One that breaks a guard has none."""
         keeps_recall = (recalls(point.counts)[0] >= self.least_recalls * (1 - SLACK)).all()
-        if not keeps_recall or self.reference.score - point.score > self.max_cost * 1.1 + 1e-9:
+        if not keeps_recall or self.reference.score - point.score > self.max_cost:
             return -np.inf
+        return self.worth(point)
+
+    def worth(self, point: Point) -> float:
         return point.score - PRICE * self.goal.shortfall(point.counts)[0]
