@@ -79,6 +79,22 @@ class Consistent(Wrapper):
         return ConsistentModel(learner.fit(data), data.translator, data.groups.present)
 
 
+class Redrawn(Wrapper):
+    """Passes real images through the generator too, in training and prediction, so that all bear its artefacts."""
+
+    name = "redrawn"
+    capabilities = Capabilities(tables=False, images=True)
+    stored_types = ("fairtwin_stargan.images.redrawing.RedrawnModel", *StarGAN.stored_types)
+
+    def fit(self, data: Dataset, learner: Learner, context: Context) -> Model:
+        from fairtwin_stargan.images.redrawing import RedrawnModel, redrawn
+
+        if data.translator is None:
+            raise Unsuited("redrawn needs a generator that can draw new images; use stargan+redrawn")
+        model = learner.fit(redrawn(data, data.translator))
+        return RedrawnModel(model, data.translator, data.groups.present, len(data.classes))
+
+
 @hookimpl
 def fairtwin_generators() -> list[type[Generator]]:
     return [StarGAN]
@@ -86,4 +102,4 @@ def fairtwin_generators() -> list[type[Generator]]:
 
 @hookimpl
 def fairtwin_wrappers() -> list[type[Wrapper]]:
-    return [Consistent]
+    return [Consistent, Redrawn]
