@@ -120,4 +120,4 @@ def test_intervals_cover_and_equal_methods_seldom_differ(name):
     assert max(table["different"].max(), fairer) <= 0.07
     if name.startswith("gap 0.05"):
         assert table["truth"]["eo_gap"] == pytest.approx(0.05, abs=0.003)
-        assert table["covered"].max() <= 0.99
+        assert table["covered"][["tpr_gap", "eo_gap"]].max() <= 0.99

@@ -90,8 +90,12 @@ class GroupRates:
             ends = (self._log_ratios(alpha).absolute().high, self._log_ratios(strict).absolute().low)
             widest = (np.fmax.reduce(np.where(chosen, end, np.nan), axis=(0, 1)) for end in ends)
             return Interval(*(mean_of_known(np.exp(-by_class)) for by_class in widest))
-        ends = (self.differences(strict).absolute().low[chosen], self.differences(alpha).absolute().high[chosen])
-        return Interval(*(end.mean() if summary == "mean" else end.max() for end in ends))
+        low, high = self.differences(strict).absolute().low[chosen], self.differences(alpha).absolute().high[chosen]
+        if summary == "mean":
+            return Interval(low.mean(), high.mean())
+        # Step down: a pair that lies below the lower end, by half its own margin, is no rival for the largest.
+        rivals = (abs(self.difference[chosen]) + high) / 2 >= low.max()
+        return Interval(self.differences(alpha / self.count(rivals)).absolute().low[chosen].max(), high.max())
 
     def fair_value(self, metric: GapMetric) -> float:
         """What the metric would be on one split, on average, if all groups had the same true rates."""

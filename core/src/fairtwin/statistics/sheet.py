@@ -122,7 +122,7 @@ class Sheet:
         if self._plain is not None and len(self.lines) > 1:
             parts.append(f"{BETTER} is better and {WORSE} is worse than {self._plain}, beyond noise.")
         if CLEAR_GAP in self.columns:
-            parts.append("The clear gap is the EO gap of the pairs that some method clearly treats unequally.")
+            parts.append("The clear gap is the EO gap without the differences that are within noise.")
         if self.cells["repeat"].nunique() == 1:
             parts.append("With one repeat, the intervals leave out the luck of training.")
         return " ".join(parts)
@@ -148,7 +148,8 @@ class Sheet:
             times = own["repeat"].nunique()
             which = f" ({times} of {repeats} repeats)" if repeats > 1 else ""
             example = "for example, " if own["note"].nunique() > 1 else ""
-            yield f"{listed(own['method'].unique())}{which}: {example}{own['note'].iloc[0]}"
+            methods = listed(own["method"].unique())
+            yield f"{methods}{which}: {example}{own['note'].iloc[0].removeprefix(f'{methods}: ')}"
         if len(alike) > MOST_NOTES:
             yield f"{len(alike) - MOST_NOTES} more notes are in notes.csv"
 

@@ -12,7 +12,7 @@ import numpy as np
 from fairtwin.data.arrays import Floats, Mask
 from fairtwin.rates import mean_of_known, pair_differences, ratio
 from fairtwin.statistics.block import Block, Lines
-from fairtwin.statistics.gaps import ODDS
+from fairtwin.statistics.gaps import ODDS, pair_sums
 
 KEPT_SKILL = 2 / 3
 """A method that keeps less than this of the plain model's recall, or of its TPR less FPR, is never recommended."""
@@ -47,7 +47,7 @@ class Standings:
         best = self._best([m for m in ranked if self._effect(m) == "fairer" and not self._is_hollow(m)])
         for method, evidence in self.block.methods.items():
             rates, gap = self.block.rates[method][0], self._gaps[method]
-            low, high = rates.gap("largest", self._focus & rates.among(ODDS))
+            low, high = rates.gap("largest", self._focus(method))
             yield {
                 "method": method,
                 "repeats": len(evidence.repeats),
@@ -73,13 +73,12 @@ class Standings:
         plain = self.block.plain
         if plain is None or not self._clear(plain).any():
             return
-        old = self.block.rates[plain][0].difference[self._focus]
+        goals = abs(self.block.rates[plain][0].difference[self._focus(plain)]).max() * np.array(MATCHED_SHARES)
         shares = np.linspace(0, 1, 201)
         for method in self.block.methods:
             if method != plain and not self.needs[method].abstains:
-                new = self.block.rates[method][0].difference[self._focus]
-                gaps = np.fmax.reduce(abs(old + shares[:, None] * (new - old)), axis=1)
-                goals = np.nanmax(abs(old)) * np.array(MATCHED_SHARES)
+                old, new = (self.block.rates[one][0].difference[self._focus(method)] for one in (plain, method))
+                gaps = np.fmax.reduce(abs(old + shares[:, None] * (new - old)), axis=1, initial=np.nan)
                 reached = gaps <= goals[:, None]
                 share = np.where(reached.any(axis=1), shares[reached.argmax(axis=1)], np.nan)
                 accuracy = self._accuracy(plain) + share * (self._accuracy(method) - self._accuracy(plain))
@@ -89,18 +88,19 @@ class Standings:
         rates = self.block.rates[method][0]
         return np.asarray(rates.among(ODDS) & rates.judged.excludes_zero)
 
-    @cached_property
-    def _focus(self) -> Mask:
-        """The TPR and FPR of each pair that some method treats differently beyond noise; failing that, of all pairs."""
-        clear = np.any([self._clear(method) for method in self.block.methods], axis=(0, 1))
-        odds = np.any([rates[0].among(ODDS) for rates in self.block.rates.values()], axis=0)
-        return np.asarray(odds & clear if clear.any() else odds)
+    def _focus(self, method: str) -> Mask:
+        """The TPR and FPR differences that are beyond noise, here or in the plain model, and the best measured ones."""
+        rates = self.block.rates[method][0]
+        known = rates.among(ODDS)
+        doubt = np.where(known, pair_sums(ratio(np.ones(1), rates.tally.size.mean(axis=0))), np.inf)
+        best = doubt == doubt.min(axis=(1, 2), keepdims=True, initial=np.inf)
+        return np.asarray(known & (best | self._clear(method) | self._clear(self.block.plain or method)))
 
     @cached_property
     def _gaps(self) -> dict[str, float]:
-        """`eo_gap` over the pairs in focus, so that a tiny group's noise does not drown the rest."""
-        differences = {m: pair_differences(rates[0].by_repeat)[:, self._focus] for m, rates in self.block.rates.items()}
-        return {m: float(mean_of_known(np.fmax.reduce(abs(d), axis=1, initial=np.nan))) for m, d in differences.items()}
+        """`eo_gap` over the differences in focus, so that a tiny group's noise does not drown the rest."""
+        sizes = {m: abs(pair_differences(own[0].by_repeat))[:, self._focus(m)] for m, own in self.block.rates.items()}
+        return {m: float(mean_of_known(np.fmax.reduce(size, axis=1, initial=np.nan))) for m, size in sizes.items()}
 
     def _accuracy(self, method: str) -> float:
         tally = self.block.methods[method].tallies[0]

@@ -144,24 +144,23 @@ class _Judge:
         line, plain = self.standings[method], self.plain
         left = "a gap beyond noise remains" if line.unfair else "what remains is within noise"
         return (
-            f"The largest gap falls from {percent(plain.gap)} to {percent(line.gap)} points; {left}. "
+            f"The largest clear gap falls from {percent(plain.gap)} to {percent(line.gap)} points; {left}. "
             f"Accuracy goes from {percent(plain.accuracy)}% to {percent(line.accuracy)}%, "
             f"and recall from {percent(plain.tpr)}% to {percent(line.tpr)}%."
         )
 
     def _losers(self, method: str) -> str:
-        """A group loses if fewer of its rows get a class that they truly have, or more get one that they do not."""
+        """A group loses if fewer of it get a class that they truly have, or fewer get the favourable one at all."""
         own = self._rates[self._rates["method"] == method]
-        missed = (own["rate"] == "tpr") & (own["change_high"] < 0)
-        mistaken = (own["rate"] == "fpr") & (own["change_low"] > 0)
-        worse = own[missed | mistaken].sort_values("change", key=abs, ascending=False)
+        felt = own["rate"].isin(["tpr"] if self.multiclass else ["tpr", "acceptance"])
+        worse = own[felt & (own["change_high"] < 0)].sort_values("change").drop_duplicates("group")
         losses = [
             f"the {heading(line.rate)} of {group_name(line.attributes, line.group)}"
             + (f' for "{line.label}"' if self.multiclass else "")
-            + f" {'falls' if line.change < 0 else 'rises'} by {percent(abs(line.change))} points"
+            + f" falls by {percent(abs(line.change))} points"
             for line in worse.itertuples()
         ]
-        return f"With {method}, {listed(losses, 3) or 'no group gets more errors of either kind beyond noise'}."
+        return f"With {method}, {listed(losses, 3) or 'no group loses beyond noise'}."
 
     def _others(self) -> Iterator[tuple[str, str]]:
         others = [line for line in self.standings.values() if not (line.best or line.apart or line.effect == "plain")]
