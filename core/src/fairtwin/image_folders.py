@@ -24,8 +24,8 @@ MARK = ".fairtwin-images"
 class ImageLoader(Protocol):
     """What a loader of images offers for `augment` and `predict`."""
 
-    def features(self) -> Images:
-        """An image for each row of `read()`."""
+    def images_of(self, table: pd.DataFrame) -> Images:
+        """An image for each row of a table from `read()`."""
 
     def write_images(self, images: Images, table: pd.DataFrame, folder: Path) -> pd.DataFrame:
         """Write a file for each image, and return the table, whose rows are theirs, with those files named in it."""

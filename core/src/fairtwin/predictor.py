@@ -84,9 +84,14 @@ class Predictor:
         if prediction.probabilities is not None:
             answered = (prediction.labels != ABSTAIN)[:, None]
             prediction = Prediction(prediction.labels, np.where(answered, prediction.probabilities, np.nan))
-        unknown = 0 if groups is None else np.count_nonzero(groups.codes < 0)
-        note = f"The group of {counted(unknown)} is missing or new, so {self.method} has no rule of their own for them."
-        return prediction, [note] * bool(unknown)
+        notes = []
+        if groups is not None and (unknown := int(np.count_nonzero(groups.codes < 0))):
+            notes.append(
+                f"The group of {counted(unknown)} is missing or new, so {self.method} has no rule made for it."
+            )
+        if isinstance(features, pd.DataFrame) and (blank := int(features.isna().all(axis=1).sum())):
+            notes.append(f"Every feature is missing in {counted(blank)}, so the prediction there rests on nothing.")
+        return prediction, notes
 
     def groups(self, frame: pd.DataFrame, name: str, why: str) -> Groups:
         try:

@@ -7,9 +7,9 @@ import pandas as pd
 
 from fairtwin.writing import replacing
 
-# Text that a spreadsheet would evaluate, unless it is a plain number or a lone sign. Text that already looks guarded
-# is guarded again, so that reading gives back exactly what was written.
-_FORMULA = r"'*\s*(?![+-]?\d*[.,]?\d*(?:[eE][+-]?\d+)?$)[=+@-]"
+# Text that a spreadsheet would evaluate, unless it is a lone sign or a number, such as -1,234.50 or -5%. Text that
+# already looks guarded is guarded again, so that reading gives back exactly what was written.
+_FORMULA = r"'*\s*(?![+-]?[$€£¥]?[\d.,' \xa0\u202f]*(?:[eE][+-]?\d+|[%$€£¥])?$)[=+@-]"
 
 
 def write_csv(table: pd.DataFrame, path: Path, separator: str = ",") -> None:

@@ -56,14 +56,14 @@ def augment(arguments: Namespace) -> None:
     else:
         check_output(arguments.out, arguments.force, FORCE)  # another run may have finished meanwhile
         write_table(table, arguments.out, recipe)
-    real, (weight, *marks) = int(made.origin.is_real.sum()), table.columns[-3:]
-    unfit = [*(attribute.name for attribute in recipe.protected), *recipe.copies, weight, *marks]
-    tell(
-        f"Wrote {arguments.out}: {counted(len(made))}, {real:,} real and {len(made) - real:,} made by {method}.",
-        *[f"The rows differ in weight: train with the column {weight}, or use --resample."]
-        * bool(np.ptp(made.weights)),
-        f"Do not give a classifier these as features: {listed(unfit, len(unfit))}. Test only on rows from elsewhere.",
-    )
+    real = int(made.origin.is_real.sum())
+    tell(f"Wrote {arguments.out}: {counted(len(made))}, {real:,} real and {len(made) - real:,} made by {method}.")
+    if np.ptp(made.weights):
+        tell(f"The rows differ in weight: train with the column {table.columns[-3]}, or use --resample.")
+    if not isinstance(loader, ImageLoader):
+        used = {recipe.target.name, *(column.name for column in recipe.columns)}
+        tell(f"These columns are no features: {listed([n for n in table if str(n).strip() not in used], 30)}.")
+    tell("Test only on rows that were not in the input.")
 
 
 def fit(arguments: Namespace) -> None:
@@ -93,7 +93,8 @@ def predict(arguments: Namespace) -> None:
     frame = loader.read()
     if not len(frame):
         raise InputError(f"{name} has no rows")
-    prediction, notes = predictor.predict(frame, name, loader.features() if isinstance(loader, ImageLoader) else None)
+    images = loader.images_of(frame) if isinstance(loader, ImageLoader) else None
+    prediction, notes = predictor.predict(frame, name, images)
     write_table(beside(frame, answers(predictor, prediction)), arguments.out, predictor.recipe)
     tell(*_notes(predictor), *(f"Note: {note}" for note in (*predictor.recipe.unseen(frame, name), *notes)))
     if predictor.abstains:

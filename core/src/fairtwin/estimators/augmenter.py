@@ -18,8 +18,8 @@ from fairtwin.learning import augment
 class Augmenter(MethodEstimator):
     """Changes a training set, for any classifier to learn from. Its parameters are those of `FairClassifier`.
 
-    What it returns lacks the protected columns and their copies. Each returned row's groups, maker and source (a place
-    in X) are in `sensitive_features_`, `origin_` and `source_`.
+    What it returns lacks the protected columns, their copies, and any that `features` or `drop` leave out. Each
+    returned row's groups, maker and source (a place in X) are in `sensitive_features_`, `origin_` and `source_`.
 
     >>> import pandas as pd
     >>> X = pd.DataFrame({"income": [1, 2, 8, 9, 3, 7], "sex": list("ffffmm")})
@@ -28,7 +28,8 @@ class Augmenter(MethodEstimator):
     (8, 1)
     """
 
-    __metadata_request__fit_resample: ClassVar = {"sensitive_features": True}
+    # scikit-learn writes no `set_fit_resample_request` unless imbalanced-learn was imported first.
+    __metadata_request__fit_resample: ClassVar = {"sensitive_features": True, "sample_weight": True}
 
     def __init__(
         self,
@@ -80,7 +81,9 @@ class Augmenter(MethodEstimator):
         labels = like(table.iloc[:, -1].rename(_name_of(y)), y)
         if isinstance(X, Images):
             return data.features, labels, data.weights
-        kept = [place for place, column in enumerate(sample.columns) if column not in sample.guarded]
+        # Identifiers and the like stay, so that the columns do not depend on the rows at hand.
+        wanted = {*sample.data.table, *sample.recipe.set_aside} - set(sample.recipe.copies)
+        kept = [place for place, column in enumerate(sample.columns) if sample.names[column] in wanted]
         features = table.iloc[:, kept]
         return (
             like(features.set_axis([X.columns[p] for p in kept], axis=1) if has_names(X) else features, X),
