@@ -20,7 +20,7 @@ FALSE_ALARMS = 0.05
 ROUNDING = 0.002
 """Smooths the shortfall where it reaches 0."""
 DEFAULT_TOLERANCE = 0.025
-LEAST_TOLERANCE = 0.005
+NEGLIGIBLE = 0.01
 SHARE_TO_LEAVE = 0.4
 """Of a plain gap that is already near the default tolerance."""
 
@@ -92,25 +92,25 @@ class Goal:
         gaps, noise, chance = rates.gaps(plain), rates.noise(plain), rates.chance(plain)
         promised = DEFAULT_TOLERANCE if tolerance is None else tolerance
         if tolerance is None:
-            # To tighten one rate's gap below the noise in the same pair's other rate would make nothing visibly fairer.
-            wanted = np.maximum(SHARE_TO_LEAVE * gaps, (noise * rates.judged).max(axis=0))
-            tolerance = float(np.clip(wanted[gaps > chance].max(initial=0), LEAST_TOLERANCE, DEFAULT_TOLERANCE))
+            worst = gaps[gaps > chance].max(initial=0)
+            tolerance = float(min(SHARE_TO_LEAVE * worst, promised)) if worst > NEGLIGIBLE else promised
         # A standard error inside the tolerance, so that it holds on new rows too.
         aimed = tolerance - noise
-        # To close the part of a gap that chance explains is to fit noise.
-        explained = np.minimum(gaps, chance**2 / np.maximum(gaps, 1e-9))
+        # To close the part of a gap that chance explains is to fit noise: all of a gap that does not stand out, and of
+        # the others the James–Stein estimate.
+        explained = np.where(gaps < 2 * noise, gaps, (chance / 2) ** 2 / np.maximum(gaps, 1e-9))
         # Nor is a very noisy gap held to the last digit; but it may not grow much either.
         leeway = np.minimum(-2 * aimed, noise / 2)
         return cls(rates, promised, tolerance, noise, np.maximum.reduce([aimed, explained, leeway]))
 
-    def breaches(self, counts: Floats) -> Floats:
-        """The gaps that are above the tolerance and beyond chance, and 0 for the others."""
-        gaps = self.rates.gaps(counts)
-        return np.asarray(gaps * (gaps > np.maximum(self.tolerance, self.rates.chance(counts))))
+    def calls_for_remedy(self, counts: Floats) -> bool:
+        """Whether any gap is above the tolerance and beyond chance."""
+        return bool((self.rates.gaps(counts) > np.maximum(self.tolerance, self.rates.chance(counts))).any())
 
     def misses(self, counts: Floats) -> Floats:
-        """The breaches that are clearly above the promised tolerance. One that auto tightened by itself is an aim."""
-        return np.asarray(self.breaches(counts) * (self.rates.gaps(counts) > self.promised + self.noise))
+        """The gaps that are beyond chance and clearly above the promised tolerance, and 0 for the others."""
+        gaps = self.rates.gaps(counts)
+        return np.asarray(gaps * (gaps > np.maximum(self.promised + self.noise, self.rates.chance(counts))))
 
     def shortfall(self, counts: Floats) -> tuple[float, Floats]:
         """The length of the vector of excesses over the bounds, in which noisy gaps count less, and its gradient."""

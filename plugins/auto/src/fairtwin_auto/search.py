@@ -47,7 +47,7 @@ def search(options: Auto, data: Dataset, learner: Learner, context: Context) -> 
     tradeoff = Tradeoff(goal, held.objective.utility(real, reference.prediction), reference, floors, options.max_cost)
 
     stages, chosen, untried = {"": stage}, reference, []
-    if goal.breaches(reference.counts).any():
+    if goal.calls_for_remedy(reference.counts):
         chosen = without_twins = stage.improve(tradeoff, reference)
         affordable = not isinstance(data.features, Images) and len(data) <= MOST_ROWS_FOR_TWINS
         needed = options.twins == "if-needed" and affordable and goal.misses(chosen.counts).any()
