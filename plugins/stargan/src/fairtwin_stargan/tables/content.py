@@ -9,7 +9,7 @@ from torch.nn import functional
 from fairtwin_stargan.tables.networks import Generator
 from fairtwin_stargan.training import Batch
 
-FIRST_WEIGHT, LEAST_WEIGHT, GREATEST_WEIGHT = 0.1, 0.001, 3.0
+FIRST_WEIGHT, LEAST_WEIGHT, GREATEST_WEIGHT = 0.05, 0.001, 3.0
 ADAPTATION = 0.03
 CYCLE_SHARE = 0.3
 COPY_WEIGHT = 0.6
@@ -28,6 +28,11 @@ class AdaptiveContentLoss:
         self.ordered = (~quantiles.isnan()).float()
         self.quantiles = quantiles.nan_to_num()
         self.allowance = allowance
+        self.copy_weights = COPY_WEIGHT * allowance.amax(dim=1, keepdim=True)
+        # The charge for copies rewards a change whenever no other field changes. Every weight makes up for that on
+        # average, so that the charge decides in which rows a field changes, but not in how many.
+        unchanged = (1 - allowance).clamp(min=0.01)
+        self.base_weights = self.copy_weights * unchanged.prod(dim=1, keepdim=True) / unchanged
         self.log_weights = torch.full_like(allowance, math.log(FIRST_WEIGHT))
 
     def __call__(self, batch: Batch, twins: Tensor, rebuilt: Tensor) -> Tensor:
@@ -36,13 +41,13 @@ class AdaptiveContentLoss:
         with torch.no_grad():
             target = functional.one_hot(batch.targets, fields.groups).float()
             self._adapt(target, changed=1 - kept)
-            weights = (1 - batch.sources) * (target @ self.log_weights.exp()[:, fields.field_of])
+            weights = (1 - batch.sources) * (target @ (self.base_weights + self.log_weights.exp())[:, fields.field_of])
             # A number pays by how far it moves: from half of a category's charge to twice that.
             start = fields.spread(fields.totals(batch.sources * self.quantiles))
             length = 1 + self.ordered * (1.5 * (self.quantiles - start).abs() - 0.5)
         # Between one-hot rows, the mass on other tokens is half of the paper's L1 distance.
         charges = (weights * (length * twins + CYCLE_SHARE * rebuilt)).sum(dim=1)
-        copies = COPY_WEIGHT * self.allowance.amax(dim=1)[batch.targets] * kept.prod(dim=1)
+        copies = self.copy_weights[batch.targets, 0] * kept.prod(dim=1)
         return (charges + copies).mean()
 
     def _adapt(self, target: Tensor, changed: Tensor) -> None:
