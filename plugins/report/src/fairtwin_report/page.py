@@ -21,6 +21,7 @@ def page(results: Results) -> str:
         loader=PackageLoader("fairtwin_report"),
         autoescape=True,
         undefined=StrictUndefined,
+        optimized=False,  # each template is used once, and compiling is most of its time
         trim_blocks=True,
         lstrip_blocks=True,
     )
