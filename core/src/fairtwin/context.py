@@ -13,7 +13,7 @@ import numpy as np
 from fairtwin.cache import Cache, MemoryCache
 from fairtwin.components import Component, Encoder, Encoding, Generator, Translator, TwinGenerator
 from fairtwin.data.dataset import Dataset
-from fairtwin.data.features import Features
+from fairtwin.data.features import Features, fingerprint
 from fairtwin.data.images import Images
 from fairtwin.errors import InputError, Unsuited
 from fairtwin.keys import code_key, derive_seed, digest, value_key
@@ -77,7 +77,8 @@ class Context:
         encoder = self.encoder or self.component(Encoder, DEFAULT_ENCODERS[form])
         if not getattr(encoder.capabilities, form):
             raise Unsuited(f"the encoder {encoder.name} does not take {form}")
-        return encoder.fit(features, self.of(encoder), frames=frames)
+        key = ("encoding", component_key(encoder), fingerprint(features), frames)
+        return self.of(encoder).remember(key, lambda inner: encoder.fit(features, inner, frames=frames))
 
     def prepare(self, component: Component, data: Dataset) -> Dataset:
         """The data as a step can take it: resampled by weight if it takes no weights."""

@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import fairtwin
-from fairtwin import Context, Generator, InputError, compare, digest, register, sources
+from fairtwin import Context, Encoder, Generator, InputError, compare, create, digest, register, sources
 from fairtwin.context import component_key
 from fairtwin.keys import code_key, value_key
 
@@ -44,6 +44,19 @@ def test_adding_a_classifier_a_metric_a_wrapper_or_a_weight_trains_no_generator_
     results = compare(make_data(), methods=more, classifiers="logistic,svm", metrics="auc", **QUICK)
     assert set(results.cells["status"]) == {"ok"}
     assert len(log.lines("twins")) == 1
+
+
+def test_an_encoder_is_fitted_once_for_each_split(probes, make_data, log):
+    class Logged(type(create(Encoder, "table"))):
+        log: str
+
+        def fit(self, features, context, *, frames=False):
+            probes.note(self.log, "encoder")
+            return super().fit(features, context, frames=frames)
+
+    grid = {"methods": "none,reweigh,nn", "classifiers": "logistic,svm", "encoder": Logged(log=str(log))}
+    assert set(compare(make_data(), **grid, **QUICK | {"repeats": 2}).cells["status"]) == {"ok"}
+    assert len(log.lines("encoder")) == 2
 
 
 def test_a_changed_file_option_or_seed_is_worked_out_afresh(probes, make_loans, log, tmp_path):

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from fairtwin.data.arrays import Floats, Ints, Mask
-from fairtwin.data.features import Features, row_hashes, stack
+from fairtwin.data.features import Features, fingerprint, stack
 from fairtwin.data.groups import Groups
 from fairtwin.data.images import Images
 from fairtwin.data.origin import Origin
@@ -91,14 +91,7 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         """A hash of everything that a stage could read."""
-        features = self.features
-        if isinstance(features, Images):
-            content = digest([s.fingerprint for s in features.sources], features.source, features.index, features.size)
-        else:
-            types = [
-                (name, list(c.cat.categories) if c.dtype == "category" else c.dtype) for name, c in features.items()
-            ]
-            content = digest(types, row_hashes(features))
+        content = fingerprint(self.features)
         groups = [(g.attributes, g.levels, digest(g.codes)) for g in (self.groups, self.audit) if g is not None]
         origin = digest(self.origin.parents, self.origin.maker, self.origin.makers)
         return digest(content, self.labels, self.classes, groups, self.weights, origin, self.units, self.is_test)

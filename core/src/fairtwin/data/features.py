@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from fairtwin.data.arrays import Floats
 from fairtwin.data.images import Images
+from fairtwin.keys import digest
 
 Features: TypeAlias = pd.DataFrame | Images
 
@@ -25,6 +26,16 @@ def stack(first: Features, second: Features) -> Features:
         return first.followed_by(second)
     assert isinstance(second, pd.DataFrame)
     return pd.concat([first, second], ignore_index=True)
+
+
+def fingerprint(features: Features) -> str:
+    """A hash of all the rows, in their order, and of the columns' names and types."""
+    if isinstance(features, Images):
+        return digest(
+            [source.fingerprint for source in features.sources], features.source, features.index, features.size
+        )
+    types = [(name, list(c.cat.categories) if c.dtype == "category" else c.dtype) for name, c in features.items()]
+    return digest(types, row_hashes(features))
 
 
 def row_hashes(features: Features) -> NDArray[np.uint64]:

@@ -10,6 +10,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from fairtwin import Floats
 
 MOST_CATEGORIES = 255
+BINS = 255
 
 
 class TableBoostingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -24,6 +25,11 @@ class TableBoostingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         columns = [column for _, column in X.items()] if isinstance(X, pd.DataFrame) else []
         self.codes_ = {place: _commonest(c) for place, c in enumerate(columns) if c.dtype == "category"}
+        self.edges_: dict[int, Floats] = {}
+        if sample_weight is not None:
+            # With weights, scikit-learn sorts a column once for each of its bins. Binned columns are spared that.
+            numbers = enumerate(np.asarray(self._numbers(X)).T)
+            self.edges_ = {place: _edges(c, sample_weight) for place, c in numbers if _distinct(c) > BINS}
         self.booster_ = HistGradientBoostingClassifier(
             max_iter=self.trees,
             learning_rate=self.learning_rate,
@@ -42,10 +48,25 @@ class TableBoostingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         return self.booster_.predict(self._numbers(X))
 
     def _numbers(self, X: Any) -> Any:
-        if not isinstance(X, pd.DataFrame):
-            return X
-        columns = enumerate(column for _, column in X.items())
-        return np.column_stack([self.codes_[i][c.cat.codes] if i in self.codes_ else c for i, c in columns])
+        if isinstance(X, pd.DataFrame):
+            columns = enumerate(column for _, column in X.items())
+            X = np.column_stack([self.codes_[i][c.cat.codes] if i in self.codes_ else c for i, c in columns])
+        if self.edges_:
+            X = np.array(X, np.float64, order="F")
+            for place, edges in self.edges_.items():
+                X[:, place] = np.where(np.isnan(X[:, place]), np.nan, np.searchsorted(edges, X[:, place]))
+        return X
+
+
+def _distinct(values: Floats) -> int:
+    return len(np.unique(values[~np.isnan(values)]))
+
+
+def _edges(values: Floats, weights: Floats) -> Floats:
+    """The upper ends of bins of equal weight, all but the last."""
+    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+    totals = np.cumsum(np.asarray(weights)[order])
+    return np.unique(values[order[np.searchsorted(totals, totals[-1] * np.arange(1, BINS) / BINS)]])
 
 
 def _commonest(column: pd.Series) -> Floats:
