@@ -73,14 +73,17 @@ class SVM(Classifier):
     """A support vector machine."""
 
     name = "svm"
+    stored_types = ("fairtwin_sklearn.svm.QuickLinearSVC",)
 
     C: float = Field(1.0, gt=0, description="the inverse of the penalty's strength")
     kernel: Literal["linear", "rbf"] = Field("linear", description="rbf takes time that grows as rows squared")
 
     def build(self, seed: int) -> BaseEstimator:
-        from sklearn.svm import SVC, LinearSVC
+        from sklearn.svm import SVC
 
-        return LinearSVC(C=self.C, dual=False, random_state=seed) if self.kernel == "linear" else SVC(C=self.C)
+        from fairtwin_sklearn.svm import QuickLinearSVC
+
+        return QuickLinearSVC(C=self.C, dual=False, random_state=seed) if self.kernel == "linear" else SVC(C=self.C)
 
 
 class MLP(Classifier):
