@@ -34,7 +34,7 @@ def folder(loans, tmp_path_factory):
     settings = {"repeats": 2, "jobs": 0, "title": FEATURE, "classifiers": ["logistic", "logistic(C=0.001)"]}
     results = compare(loans, target="approved", protected=["sex"], audit=["city"], methods=methods, **settings)
     cell = results.cells.iloc[0][["dataset", "method", "classifier", "repeat"]].to_dict()
-    curve = {"strength": [0, 1], "score": [0.8, 0.7], "gap": [0.1, 0.02], "chosen": [False, True]}
+    curve = {"score": [0.8, 0.7], "gap": [0.1, 0.02], "fitted": True, "plain": [True, False], "chosen": [False, True]}
     tables = {"curve": pd.DataFrame(cell | curve), "strangers": pd.DataFrame(cell | {FEATURE: [GROUP, "seven"]})}
     Image.new("RGB", (7, 5)).save(picture := BytesIO(), "PNG")
     folder = tmp_path_factory.mktemp("run")

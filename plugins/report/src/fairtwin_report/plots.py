@@ -21,23 +21,24 @@ def tradeoffs(sheet: Sheet) -> Iterator[tuple[str, Markup]]:
 
 
 def curves(sheet: Sheet) -> Iterator[tuple[str, Markup]]:
-    """For each method that tried several strengths, what it saw on its first split."""
+    """For each method that explored several settings, what it saw on its first split."""
     table = sheet.tables.get("curve")
-    if table is None or not {"strength", "score", "gap", "chosen"} <= set(table):
+    if table is None or not {"score", "gap", "fitted", "plain", "chosen"} <= set(table):
         return
     for method, own in table.groupby("method", sort=False):
-        tried = list(own[own["repeat"] == own["repeat"].min()].sort_values("strength").itertuples())
-        points = [(one.gap, one.score) for one in tried]
+        tried = list(own[own["repeat"] == own["repeat"].min()].sort_values("gap").itertuples())
+        if len(tried) < 2:
+            continue
         x = Axis.over("gap in cross-validation (points)", [0, *(one.gap for one in tried)])
         chart = Chart(x, Axis.over("score (%)", (one.score for one in tried)))
         with chart.series(1):
-            chart.line(points)
-            for one, point in zip(tried, points, strict=True):
-                shown = [name for name in ("score", "gap", "tpr_gap", "fpr_gap", "recall") if name in own]
-                tip = [f"strength {one.strength:.3g}", *(f"{heading(n)} {percent(getattr(one, n))}" for n in shown)]
-                chart.dot(point, "\n".join(tip), "dot best" if one.chosen else "dot apart")
-            for one, point in sorted(zip(tried, points, strict=True), key=lambda pair: not pair[0].chosen):
-                chart.label(point, f"chosen: {one.strength:.3g}" if one.chosen else f"{one.strength:.3g}")
+            chart.line([(one.gap, one.score) for one in tried if one.plain or one.chosen or not one.fitted])
+            shown = [name for name in ("score", "gap", "tpr_gap", "fpr_gap", "recall") if name in own]
+            for one in (one for one in tried if one.fitted):
+                tip = "\n".join(f"{heading(name)} {percent(getattr(one, name))}" for name in shown)
+                chart.dot((one.gap, one.score), tip, "dot best" if one.chosen else "dot apart")
+            for one in (one for one in tried if one.chosen or one.plain):
+                chart.label((one.gap, one.score), "chosen" if one.chosen else "plain")
         yield str(method), chart.svg()
 
 
