@@ -240,7 +240,8 @@ def test_an_estimator_with_its_own_transformer_gets_the_columns_as_they_were(loa
         country="UK",
         since=pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 90, 300), unit="D"),
     )
-    model = plain(estimator=Spy(), encoder="passthrough", categorical="code").fit(X, y)
+    X = X.rename(columns={"years": " years"})
+    model = plain(estimator=Spy(), encoder="passthrough", categorical="code").fit(X, y.rename(" approved"))
     expected = X.drop(columns="sex").astype({"since": Spy.seen[0]["since"].dtype})
     pd.testing.assert_frame_equal(Spy.seen[0], expected, check_categorical=False)
     assert len(model.predict(X.assign(code=9, city="Hull"))) == 300

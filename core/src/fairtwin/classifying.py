@@ -96,6 +96,9 @@ class ClassifierLearner:
             if data.is_weighted:
                 arguments[f"{prefix}sample_weight"] = data.weights
             estimator.fit(self._encode(data), data.labels, **arguments)
+        if hasattr(last, "_sample_weight"):
+            # Forests keep each training row's weight, which tells its group and label. Prediction has no use for it.
+            last._sample_weight = None
         return ClassifierModel(self.inputs, estimator, len(data.classes), not self.classifier.predicts_likeliest)
 
     def _encode(self, data: Dataset) -> Matrix:

@@ -37,13 +37,15 @@ class OwnColumns:
         """`own` has the same rows as the user gave them. Any further column in it is constant."""
         values, constants = {}, {}
         for name, column in own.items():
-            if name not in features:
+            if (feature := features.get(name.strip())) is None:
                 constants[name] = _storable(column.iloc[0])
-            elif features[name].dtype == "category":
-                firsts = features[name].reset_index(drop=True).dropna().drop_duplicates()
+            elif feature.dtype == "category":
+                firsts = feature.reset_index(drop=True).dropna().drop_duplicates()
                 values[name] = dict(zip(map(str, firsts), map(_storable, column.iloc[firsts.index]), strict=True))
         return cls(
-            {name: DATES if name in dates else str(dtype) for name, dtype in own.dtypes.items()}, values, constants
+            {name: DATES if name.strip() in dates else str(dtype) for name, dtype in own.dtypes.items()},
+            values,
+            constants,
         )
 
     def encode(self, features: Features) -> Matrix:
@@ -55,7 +57,7 @@ class OwnColumns:
         dtype = self.dtypes[name]
         if name in self.constants:
             return _as_dtype(pd.Series(self.constants[name], features.index, object), dtype)
-        column = features[name]
+        column = features[name.strip()]
         if name not in self.values:
             if dtype == DATES:
                 return from_days(column.to_numpy(np.float64))

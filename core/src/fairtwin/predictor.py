@@ -105,6 +105,7 @@ class Predictor:
         rows, kept = (np.bincount(places, weights, len(groups) + 1) for weights in (None, answered))
         rows, kept = np.append(rows.sum(), rows), np.append(kept.sum(), kept)
         table = pd.DataFrame(
-            {"rows": rows, "coverage": ratio(kept, rows)}, pd.Index([OVERALL, *groups.names, UNKNOWN], name="group")
+            {"rows": rows, "coverage": ratio(kept.astype(float), rows.astype(float))},
+            pd.Index([OVERALL, *groups.names, UNKNOWN], name="group"),
         )
         return table if rows[-1] else table[:-1]

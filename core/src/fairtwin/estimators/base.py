@@ -6,7 +6,7 @@ import secrets
 import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -20,6 +20,8 @@ from fairtwin.grid.entries import chains, choices
 from fairtwin.grid.run import Machines
 from fairtwin.method import Method, spell
 from fairtwin.tables import describe
+
+T = TypeVar("T")
 
 
 class MethodEstimator(BaseEstimator):  # type: ignore[misc]
@@ -47,7 +49,7 @@ class MethodEstimator(BaseEstimator):  # type: ignore[misc]
         roles = {role: getattr(self, role) for role in (*LISTS, "positive")}
         sample = Sample.of(X, y, groups, weights, roles, need_positive=any(step.needs_positive for step in steps))
         self.n_features_in_ = len(sample.columns)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if has_names(X) and all(isinstance(name, str) for name in X.columns):
             self.feature_names_in_ = np.array(sample.columns, object)
         self.description_ = as_parameters("\n".join(describe(sample.data)))
@@ -66,7 +68,7 @@ class MethodEstimator(BaseEstimator):  # type: ignore[misc]
 
 def parse_method(given: Any) -> Method:
     """From a chain's text, a component, a list of either, or a `Method`."""
-    return _only(chains("none" if given is None else given, Path()), given).method
+    return _only(chains(given, Path()), given).method
 
 
 def parse_component(given: Any, kind: type[Any]) -> Any:
@@ -111,7 +113,7 @@ def warn(notes: Iterable[str]) -> None:
         warnings.warn(note, FairnessWarning, stacklevel=3)
 
 
-def _only(found: list[Any], given: Any) -> Any:
+def _only(found: list[T], given: Any) -> T:
     if len(found) != 1:
         raise InputError(f"{given!r} has several values for an option; give one, or try them with GridSearchCV")
     return found[0]

@@ -58,6 +58,8 @@ class FairClassifier(ClassifierMixin, MethodEstimator):  # type: ignore[misc]
     ['no', 'yes']
     """
 
+    notes_: tuple[str, ...]
+
     # With metadata routing on, the groups arrive without being asked for.
     __metadata_request__fit: ClassVar = {"sensitive_features": True}
     __metadata_request__predict: ClassVar = {"sensitive_features": True}
@@ -98,12 +100,12 @@ class FairClassifier(ClassifierMixin, MethodEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, *, sensitive_features: Any = None) -> Self:
         """Learn from a pandas or Polars table, an array or `Images`. What the user must know is a `FairnessWarning`."""
-        vars(self).pop("predictor_", None)  # a fit that fails must not leave the old model beside new attributes
+        self.__dict__.pop("predictor_", None)  # a fit that fails must not leave the old model beside new attributes
         method = parse_method(self.method)
         sample = self._sample(X, y, sensitive_features, sample_weight, method.steps)
         encoder = None if self.encoder in (None, OWN_COLUMNS) else parse_component(self.encoder, Encoder)
         predictor = Predictor.fit(sample.data, method, self._classifier(sample), self._context(encoder=encoder))
-        labels = np.asarray(sample.frame[sample.recipe.target.name].iloc[:1])
+        labels = np.asarray(sample.frame.iloc[:1, -1])
         python = {
             "labels": np.array(sample.recipe.labels, object if labels.dtype.kind in "OUS" else labels.dtype),
             "columns": sample.columns,
@@ -171,7 +173,7 @@ class FairClassifier(ClassifierMixin, MethodEstimator):  # type: ignore[misc]
         self.classes_ = np.sort(self._labels)
         self.positive_ = self._labels[1] if predictor.recipe.positive_known else None
         self.needs_groups_, self.abstains_ = predictor.needs_groups, predictor.abstains
-        self.notes_: tuple[str, ...] = (*predictor.cautions(), *predictor.model.notes())
+        self.notes_ = (*predictor.cautions(), *predictor.model.notes())
 
     def _classifier(self, sample: Sample) -> Classifier:
         given = default_classifier(sample.data) if self.estimator is None else self.estimator
@@ -231,7 +233,7 @@ def load_model(path: str | Path, *, trusted: Iterable[str | type] = ()) -> FairC
 
     predictor = load(Path(path), [trusted] if isinstance(trusted, str | type) else trusted)
     recipe = predictor.recipe
-    as_from_a_command = {
+    as_from_a_command: dict[str, Any] = {
         "labels": np.array(recipe.target.values, object if isinstance(recipe.target.values[0], str) else None),
         "columns": [column.name for column in recipe.columns],
         "guarded": [],

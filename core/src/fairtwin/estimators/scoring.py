@@ -94,8 +94,8 @@ class FairnessScorer:
         if (positive := _obvious(classes, target) if positive is None else positive) is not None:
             if positive not in classes:
                 raise InputError(f"positive is {positive!r}, which is no label; {did_you_mean(positive, classes)}")
-            return values[classes.get_loc(positive)]
-        if not np.isclose(*values, equal_nan=True):
+            return values[int(classes.get_loc(positive))]
+        if not np.isclose(values[0], values[1], equal_nan=True):
             choice = " or ".join(map(repr, classes))
             raise InputError(f"{self.metric.name} depends on the favourable label; give it with positive=: {choice}")
         return values[1]
