@@ -1,10 +1,12 @@
 """The examples in the docs run, and their links lead somewhere."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
 
+from fairtwin.cli import main
 from fairtwin.plugins import catalogue
 
 ROOT = Path(__file__).parents[1]
@@ -13,21 +15,26 @@ PAGES = sorted(
 )
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+def examples(page):
+    """The `python` blocks, and the `console` blocks whose lines are commands. Other blocks are fragments."""
+    return re.findall(r"^```(python|console)\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
 
 
 def name(page):
     return str(page.relative_to(ROOT))
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=name)
-def test_the_python_examples_run(page, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=name)
+def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(catalogue(), "entries", list(catalogue().entries))  # what a page registers goes with it
     namespace = {"__name__": "__main__"}
-    for block in blocks(page, "python"):
-        exec(compile(block, name(page), "exec"), namespace)
+    for language, block in examples(page):
+        if language == "python":
+            exec(compile(block, name(page), "exec"), namespace)
+        else:
+            for command in re.findall(r"^\$ fairtwin (.*)", block, re.MULTILINE):
+                assert main(shlex.split(command)) == 0, command
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)
