@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import fairtwin
-from fairtwin import Context, Encoder, Generator, InputError, compare, create, digest, register, sources
+from fairtwin import Context, Encoder, Generator, InputError, Metric, compare, create, digest, register, sources
 from fairtwin.context import component_key
 from fairtwin.keys import code_key, value_key
 
@@ -72,6 +72,25 @@ def test_a_changed_file_option_or_seed_is_worked_out_afresh(probes, make_loans, 
     assert trainings(loans.assign(years=loans["years"][::-1].to_numpy())) == 1
     assert trainings(loans, f"twins(log='{log}',warning=new)") == 1
     assert [trainings(loans, **option) for option in ({"seed": 1}, {"drop": "city"}, {"test_size": 0.5})] == [1, 1, 1]
+
+
+def test_a_finished_grid_is_not_measured_again_until_a_metric_changes(probes, make_data, log):
+    def measured(value):
+        class Constant(Metric):
+            name = "constant"
+
+            def measure(self, outcome):
+                probes.note(path, "measured")
+                return value
+
+        register(Constant)
+        before = len(log.lines("measured"))
+        cells = compare(make_data(100), methods=f"probe(log='{log}')", **QUICK).cells
+        return cells["constant"].item(), len(log.lines("measured")) > before
+
+    path = str(log)
+    assert [measured(0.25), measured(0.25), measured(0.5)] == [(0.25, True), (0.25, False), (0.5, True)]
+    assert len(log.lines("cell")) == 1
 
 
 def test_a_cached_stage_warns_every_cell_that_uses_it(probes, make_data):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
@@ -14,14 +15,18 @@ from pydantic import Field, field_validator
 from fairtwin import sources
 from fairtwin.cache import DiskCache
 from fairtwin.components import Options
+from fairtwin.context import component_key
 from fairtwin.data.dataset import Dataset
 from fairtwin.errors import InputError
 from fairtwin.grid.gather import Gatherer
 from fairtwin.grid.job import Cell, Job, outer_split
+from fairtwin.grid.ledger import Ledger
 from fairtwin.grid.pool import Findings, run_here, run_in_workers
 from fairtwin.grid.results import Results
 from fairtwin.grid.spec import Grid
 from fairtwin.keys import digest
+from fairtwin.plugins import installed_versions
+from fairtwin.tables import describe
 
 Progress = Callable[[Job], None]
 
@@ -89,30 +94,31 @@ class Run:
 
     def execute(self, progress: Progress = lambda job: None) -> Results:
         """Each finding is kept as soon as it is in, so a run that is stopped carries on where it was."""
-        gatherer = Gatherer(self.grid, self.datasets)
         with DiskCache.for_run(self.machines.cache) as cache:
-            contexts = {job: job.context(cache) for job in self.jobs}
-            pending = []
-            for job, context in contexts.items():
-                if finding := context.recall(job.key):
-                    cache.hold(context.name(job.key))
+            ledger = Ledger(cache, self.jobs, self._about())
+            if results := ledger.results():
+                ledger.close()
+                return results
+            gatherer, pending = Gatherer(self.grid, self.datasets), []
+            for job in self.jobs:
+                if finding := ledger.recall(job):
                     gatherer.add(job, finding)
                     progress(job)
                 else:
                     pending.append(job)
             with closing(self._findings(pending, cache)) as findings:
                 for job, finding in findings:
-                    # A worker that started after an edit has run other code than the key names.
-                    if finding.status != "failed" and not sources.edited():
-                        cache.hold(contexts[job].name(job.key))
-                        contexts[job].keep(job.key, finding, finding.reached)
+                    ledger.keep(job, finding)
                     gatherer.add(job, finding)
                     progress(job)
             results = gatherer.results(self.identity)
-            for job in self.jobs:
-                cache.release(contexts[job].name(job.key))
-            cache.trim()
+            ledger.close(results)
         return results
+
+    def _about(self) -> str:
+        metrics = [component_key(metric.component) for metric in self.grid.metrics]
+        understood = [describe(data) for data in self.datasets.values()]
+        return digest(self.grid.resolved(), metrics, understood, installed_versions(), sys.version)
 
     @cached_property
     def _data_keys(self) -> dict[str, str]:
