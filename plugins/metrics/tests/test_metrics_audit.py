@@ -102,6 +102,7 @@ def test_a_method_that_only_weighs_rows_gets_proxies_alone(data):
 def test_a_tiny_group_gets_no_verdict_and_spoils_no_other(make_loans):
     loans = make_loans(400).assign(years=lambda t: t["years"].mask(t.index % 7 == 0), city=lambda t: t["city"][5:])
     loans.loc[:5, "sex"] = "rare"
+    loans["bonus"] = loans["income"][10:14]
     method = Editing(edit=lambda table, groups: table)
     audit = fairtwin.audit(loans, method, target="approved", protected="sex")["audit"].set_index("group")
     assert audit["detector_auc"].isna().to_dict() == {"all": False, "female": False, "male": False, "rare": True}

@@ -25,32 +25,38 @@ MEASURES = (
 VISIBLE = 12
 """The change in a pixel, out of 255, that counts as one."""
 COMPONENTS = 48
+WIDE = 40
+"""A table of more features than this is sampled to proportionally fewer rows."""
 
 
 def audit(settings: Audit, trial: Trial, context: Context) -> dict[str, pd.DataFrame]:
     made, rng = MadeRows.of(trial), np.random.default_rng(context.seed)
-    tables = {"audit": _measure(settings, made, trial.test, context, rng)} if len(made) else {}
+    if isinstance(made.real.features, Images):
+        rows = judged = settings.images
+    else:
+        width = max(made.real.table.shape[1], WIDE)
+        rows, judged = (max(most * WIDE // width, min(most, 2_000)) for most in (settings.rows, settings.judged_rows))
+    tables = {"audit": _measure(made, trial.test, rows, judged, context, rng)} if len(made) else {}
     if not isinstance(made.real.features, Images):
-        real = made.real.take(rng.permutation(len(made.real))[: settings.rows])
+        real = made.real.take(rng.permutation(len(made.real))[:rows])
         proxies = pd.DataFrame({"strength": proxy_strengths(real.table, real.groups.codes, rng)})
-        proxies["changed_share"] = made.sample(settings.rows, context.seed).changed.mean()
+        proxies["changed_share"] = made.sample(rows, context.seed).changed.mean()
         proxies = proxies.sort_values("strength", ascending=False, kind="stable")
         tables["proxies"] = proxies.rename_axis("feature").reset_index()
     return tables
 
 
 def _measure(
-    settings: Audit, every: MadeRows, test: Dataset, context: Context, rng: np.random.Generator
+    every: MadeRows, test: Dataset, rows: int, judged: int, context: Context, rng: np.random.Generator
 ) -> pd.DataFrame:
     """A line for all made rows, which is the mean of the groups' by their made rows, and then each group's."""
-    real, is_images = every.real, isinstance(every.real.features, Images)
-    made = every.take(sample_by_group(every.groups, settings.images if is_images else settings.rows, rng))
+    real, made = every.real, every.take(sample_by_group(every.groups, rows, rng))
     strangers = real.features.take(_strangers(made, rng))
     first_equal, copied = _equal_rows(made)
-    if is_images:
+    if isinstance(strangers, Images):
         of_made, of_test = _compare_images(made, strangers), pd.DataFrame()
     else:
-        test = test.take(sample_by_group(test.groups.codes, settings.rows, rng))
+        test = test.take(sample_by_group(test.groups.codes, rows, rng))
         of_made, of_test = _compare_tables(made, strangers, test)
     of_made["copies_share"] = (copied >= 0) | (of_made["near"] == 0)
     by_group = of_made.groupby(made.groups).mean()
@@ -59,7 +65,7 @@ def _measure(
     # Equal real rows share a fold. A made row is in that of the real row that it copies, or else of its source.
     fold = np.argmax([held for _, held in folds(real, FOLDS, context.seed)], axis=0)[first_equal]
     made_fold = fold[np.where(copied >= 0, copied, made.source)]
-    verdicts = _judge(made, fold, made_fold, settings.images if is_images else settings.judged_rows, context, rng)
+    verdicts = _judge(made, fold, made_fold, judged, context, rng)
 
     by_group = by_group.join([of_test, verdicts]).reindex(columns=MEASURES).astype(np.float64)
     sizes = np.bincount(every.groups)[by_group.index.astype(np.intp)]
