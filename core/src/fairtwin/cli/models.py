@@ -8,7 +8,7 @@ from pathlib import Path
 from fairtwin.cli.parsing import Commands, add_data_options, names
 
 FORMATS = "a .csv, .tsv, .parquet or .xlsx file"
-READING = ("--images", "--sheet", "--header", "--separator", "--encoding")
+READING = ("--images", "--file", "--sheet", "--header", "--separator", "--encoding")
 """The data options that say where a table's cells are. The model knows what they mean."""
 
 

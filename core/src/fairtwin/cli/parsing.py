@@ -58,6 +58,7 @@ _DATA_OPTIONS: Sequence[tuple[str, str, str]] = (
     ("--audit", "A,B", "attributes that are measured, but not remedied"),
     ("--split-by", "COLUMN", "a column whose rows stay on one side of every split"),
     ("--images", "DIR_OR_ZIP", "the images that the table's rows name"),
+    ("--file", "COLUMN", "the column that names the images, if it is not recognised"),
     ("--keep-protected", "", "leave the protected columns and their copies among the features"),
     ("--sheet", "NAME", "the sheet of a workbook"),
     ("--header", "ROW", "the row with the columns' names, or 0 if there is none"),
