@@ -1,4 +1,4 @@
-"""Measure StarGAN's table twins: their effect on Adult, the choice of their weight, and their speed.
+"""Measure StarGAN's table twins: their effect on Adult and their speed.
 
 The exit status is 1 if a goal is missed. Times are CPU seconds on one core.
 """
@@ -7,7 +7,6 @@ import argparse
 import resource
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -53,24 +52,6 @@ def effect(arguments):
     }
 
 
-def weights(arguments):
-    tables = arguments.data / "tables"
-    codes = ["POBP", "OCCP", "RELP", "COW", "MAR"]
-    acs = load_dataset(tables / "acs-income.parquet", target="PINCP", protected=["SEX"], categorical=codes)
-    datasets = {
-        "adult": load_dataset("adult"),
-        "german": load_dataset("german"),
-        "acs": acs.take(np.random.default_rng(0).permutation(len(acs))[:45_000]),
-        "bank": load_dataset(tables / "bank-full.csv", target="y", protected=["age<25"]),
-        "credit": load_dataset(tables / "credit-card-clients.csv", target="default payment", protected=["SEX"]),
-    }
-    methods = ["none", *(f"stargan(weight={weight})" for weight in (0.5, 0.7, 1))]
-    for name, data in datasets.items():
-        print(name)
-        means(data, methods, ["logistic"], range(arguments.splits))
-    return {}
-
-
 def timed(work, *arguments):
     start = time.process_time()
     return work(*arguments), time.process_time() - start
@@ -94,11 +75,10 @@ def speed(_):
 
 
 def main():
-    parts = {part.__name__: part for part in (effect, weights, speed)}
+    parts = {part.__name__: part for part in (effect, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--splits", type=int, default=10)
-    parser.add_argument("--data", type=Path, help="the outside data folder, for `weights`")
     arguments = parser.parse_args()
     with threadpool_limits(1):
         goals = parts[arguments.part](arguments)
