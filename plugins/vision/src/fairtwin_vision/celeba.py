@@ -10,6 +10,7 @@ from fairtwin_vision.copies import open_copy, read_part
 from fairtwin_vision.label_tables import column, read_table
 
 ATTRIBUTES, PARTITIONS = "list_attr_celeba", "list_eval_partition"
+WORDS = {1: "yes", "1": "yes", -1: "no", "-1": "no"}
 
 
 def read_celeba(path: Path) -> pd.DataFrame:
@@ -20,7 +21,7 @@ def read_celeba(path: Path) -> pd.DataFrame:
         raise InputError(
             f"there is no {ATTRIBUTES}.txt or .csv in or beside {path}; give the folder of your whole copy"
         )
-    flags = attributes.apply(lambda cells: cells.astype("category").map({"1": "yes", "-1": "no"}, na_action="ignore"))
+    flags = attributes.apply(lambda cells: cells.astype("category").map(WORDS, na_action="ignore"))
     if flags.isna().any(axis=None):
         row = flags.index[flags.isna().any(axis=1)][0]
         raise InputError(f"{ATTRIBUTES} has other values than 1 and -1 for {row}; download it again")
@@ -42,7 +43,7 @@ def _part(copy: Archive, stem: str) -> pd.DataFrame | None:
         # The attributes begin with a count, and their header has no name for the files, which so become the index.
         layout = {"skiprows": 1} if stem == ATTRIBUTES else {"header": None, "index_col": 0}
         try:
-            return pd.read_csv(path, sep=r"\s+", dtype="category", **layout)
+            return pd.read_csv(path, sep=r"\s+", **layout)
         except ValueError:
             raise InputError(f"{path.name} is not laid out as CelebA's is; download it again") from None
 

@@ -19,6 +19,8 @@ def decode(content: bytes, size: int) -> Pixels:
         image = ImageOps.exif_transpose(opened)
     if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip rather than scale
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    elif image.mode == "F" and (values := np.asarray(image)).max() <= 1:  # fractions, which it would round to black
+        image = Image.fromarray((values.clip(0) * 255).round().astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return square(image.convert("RGB"), size)

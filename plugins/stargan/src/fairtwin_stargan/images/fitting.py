@@ -36,7 +36,7 @@ SHEETS = 10
 
 def fit_images(options: StarGAN, data: Dataset, context: Context) -> ImageTranslator:
     if options.frozen or options.network != "dense":
-        raise InputError("stargan's frozen and network are for tables; for the paper's image networks use scale=paper")
+        raise Unsuited("stargan's frozen and network are for tables; for the paper's image networks use scale=paper")
     data = data if data.weights.all() else data.take(data.weights > 0)
     if len(data.groups.present) < 2:
         raise Unsuited("stargan needs training images of two groups")
@@ -84,7 +84,9 @@ def _trained(options: StarGAN, data: Dataset, context: Context, device: torch.de
     assert isinstance(data.features, Images)
     samples, destination = (name and _folder(name) for name in (options.samples, options.save))
     plan, images = plan_training(options, data), data.features
-    speed = Speed(options.precision == "mixed", options.compiled, options.cuda_graphs).on(device)
+    speed = Speed(options.precision == "mixed", options.compiled and options.scale == "paper", options.cuda_graphs).on(
+        device
+    )
     rows = [source.fingerprint for source in images.sources], images.source, images.index
     key = digest(
         REVISION, plan, speed, options.threads, device.type, context.seed, *rows, data.groups.codes, data.weights
@@ -110,6 +112,8 @@ def _trained(options: StarGAN, data: Dataset, context: Context, device: torch.de
 def _train(trainer: ImageTrainer, sampler: Sampler, plan: Plan, checkpoint: Path, samples: Path | None) -> None:
     if checkpoint.exists():
         trainer.resume(checkpoint)
+    elif plan.classifier_steps:
+        trainer.save(checkpoint)
     steps, generator, saved = plan.schedule.steps, trainer.networks["generator"], time.monotonic()
     for batch in batches(sampler, range(trainer.step, steps), plan.batch, trainer.device):
         trainer.advance(batch)

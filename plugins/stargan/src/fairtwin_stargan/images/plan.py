@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 PAPER_EPOCHS = 20
 """StarGAN's own, on CelebA."""
-SMALL_EPOCHS, FEWEST_STEPS, MOST_STEPS = 8, 200, 5000
+SMALL_EPOCHS, FEWEST_STEPS, MOST_STEPS = 4, 200, 5000
 
 
 @dataclass(frozen=True)
@@ -42,5 +42,7 @@ def plan_training(options: StarGAN, data: Dataset) -> Plan:
         return Plan(architecture, Schedule(int(steps or ceil(PAPER_EPOCHS * epoch))), CycleLoss(), 0, options.batch, 0)
     # Smaller images have less to learn.
     steps = int(steps or min(max(FEWEST_STEPS, SMALL_EPOCHS * epoch * min(1, size / 64)), MOST_STEPS))
-    schedule = Schedule(steps, 1, 1e-3, 1e-3, (0.5, 0.99), penalty_share=0.25)
-    return Plan(architecture, schedule, CycleLoss(5), 20, options.batch, steps)
+    # The penalty holds the critic's gradient at 1 even while it knows nothing, so a short run needs heavier weights
+    # on the other terms than StarGAN's; the more so for larger images, over which their gradients are spread.
+    schedule = Schedule(steps, 1, 1e-3, 2e-3, (0.5, 0.99), class_weight=size // 4, penalty_share=0.25)
+    return Plan(architecture, schedule, CycleLoss(size * 5 // 16), 200, options.batch, steps * 4 // 3)

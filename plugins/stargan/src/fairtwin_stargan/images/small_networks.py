@@ -62,6 +62,7 @@ class Retoucher(nn.Module):
     def forward(self, images: Tensor, targets: Tensor) -> Tensor:
         side, seen = images.shape[-1], resize(images, self.size).contiguous(memory_format=torch.channels_last)
         light, tint, sharpen = self._fields(seen, self.codes[targets]).split([1, 3, 1], 1)
+        tint = resize(resize(tint, self.size // 4), self.size // 2)  # fine patterns of colour are never real
         gain, sharpen = resize(torch.cat([light + TINT * tint, SHARPEN * sharpen], 1), side).split(3, 1)
         base = self.recolour(images, targets)
         detail = base - resize(resize(base, self.size // 2), side)
