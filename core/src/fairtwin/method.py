@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from fairtwin.adapters import Adapter
 from fairtwin.components import Component, Generator, Wrapper
 from fairtwin.errors import InputError
 from fairtwin.plugins import catalogue
@@ -77,6 +78,8 @@ def step_class(name: str) -> type[Step]:
 
 def spell(component: Component, always: Collection[str] = ()) -> str:
     """A component's name and its options, as `parse_call` reads it. Defaults are left out, except those in `always`."""
+    if isinstance(component, Adapter):
+        return component.title
     fields = type(component).model_fields
     shown = [f"{name}={_spell_value(v)}" for name, v in component if name in always or v != fields[name].default]
     return catalogue_name(component) + (f"({','.join(shown)})" if shown else "")

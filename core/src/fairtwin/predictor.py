@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairtwin.adapters import Adapter
 from fairtwin.components import Classifier
 from fairtwin.context import Context, check_suits
 from fairtwin.data.dataset import Dataset
@@ -56,7 +55,7 @@ class Predictor:
             data.about.recipe,
             model,
             str(method),
-            classifier.title if isinstance(classifier, Adapter) else spell(classifier),
+            spell(classifier),
             method.needs_groups,
             method.abstains,
             model.predict(first.features, first.groups if method.needs_groups else None).probabilities is not None,

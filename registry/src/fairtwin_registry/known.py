@@ -10,13 +10,17 @@ KNOWN_PLUGINS: dict[str, tuple[str, ...]] = {
     ),
     "fairtwin-fairlearn": ("reduction", "threshold"),
     "fairtwin-faiss": ("nn",),
-    "fairtwin-metrics": ("accuracy", "eo_gap", "audit"),
+    "fairtwin-metrics": (
+        *("accuracy", "balanced_accuracy", "recall", "auc", "f1", "brier", "coverage"),
+        *("tpr_gap", "fpr_gap", "eo_gap", "acceptance_gap", "acceptance_ratio", "ppv_gap", "npv_gap"),
+        *("audit", "twins", "twin-rows"),
+    ),
     "fairtwin-report": ("html",),
-    "fairtwin-sampling": ("oversample", "smote", "fair-smote"),
+    "fairtwin-sampling": ("oversample", "smote", "fair-smote", "subsample"),
     "fairtwin-sklearn": ("logistic", "boosting", "forest", "svm", "mlp", "table"),
-    "fairtwin-stargan": ("stargan", "consistent"),
+    "fairtwin-stargan": ("stargan", "consistent", "redrawn"),
     "fairtwin-vision": (
         *("images", "celeba", "dif", "fairface", "colored-digits", "pixels", "resnet"),
-        *("contrastive-celeba", "contrastive-dif"),
+        *("twin-sheet", "grad-cam", "image-audit", "contrastive-celeba", "contrastive-dif"),
     ),
 }

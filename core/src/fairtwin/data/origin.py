@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairtwin.data.arrays import Ints, Mask
+from fairtwin.errors import Unsuited
 
 REAL = "real"
 
@@ -20,6 +21,8 @@ class Origin:
     maker: Ints
     """For each row, its maker's place in `makers`."""
     makers: tuple[str, ...] = (REAL,)
+    untraced: tuple[str, ...] = ()
+    """The makers that do not tell which rows they used. Their rows' parents are only the nearest real rows."""
 
     @classmethod
     def of_real_rows(cls, count: int) -> Origin:
@@ -34,7 +37,18 @@ class Origin:
         return np.asarray(self.maker == 0)
 
     def take(self, rows: Ints) -> Origin:
-        return Origin(self.parents[rows], self.maker[rows], self.makers)
+        return Origin(self.parents[rows], self.maker[rows], self.makers, self.untraced)
+
+    def made_from(self, numbers: Ints) -> Mask:
+        """The real rows with these numbers, and every row that one of them went into."""
+        if self.untraced:
+            raise Unsuited(
+                f"{self.untraced[0]} does not tell which rows it made its own from, so no row can be held out for "
+                "tuning, thresholds or early stopping; use a method without those, or a sampler such as smote"
+            )
+        is_chosen = np.zeros(max(self.parents.max(), numbers.max(initial=0)) + 1, bool)
+        is_chosen[numbers] = True
+        return np.asarray(is_chosen[self.parents].any(axis=1))
 
     def extended(self, by: str, source: Ints, partners: Ints | None) -> Origin:
         """This, followed by the origins of rows that `by` made from the rows at `source` and `partners`."""
@@ -42,4 +56,4 @@ class Origin:
         made = self.parents[used].reshape(len(source), used.shape[1] * self.parents.shape[1])
         makers = tuple(dict.fromkeys([*self.makers, by]))
         maker = np.concatenate([self.maker, np.full(len(source), makers.index(by), np.int16)])
-        return Origin(np.vstack([np.tile(self.parents, used.shape[1]), made]), maker, makers)
+        return Origin(np.vstack([np.tile(self.parents, used.shape[1]), made]), maker, makers, self.untraced)

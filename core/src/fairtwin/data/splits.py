@@ -41,9 +41,7 @@ def folds(data: Dataset, count: int, seed: int) -> Iterator[tuple[Mask, Mask]]:
 def _parts(data: Dataset, chosen: Mask) -> tuple[Mask, Mask]:
     """Hold out the chosen real rows, and keep every row that was made from one of them out of training."""
     held = chosen & data.origin.is_real
-    tainted = np.zeros(data.origin.parents.max() + 1, bool)
-    tainted[data.origin.source[held]] = True
-    return np.asarray(~tainted[data.origin.parents].any(axis=1)), held
+    return ~data.origin.made_from(data.origin.source[held]), held
 
 
 def _units(data: Dataset) -> tuple[Ints, Ints, Ints]:

@@ -63,7 +63,7 @@ def choices(entry: object, kind: type[C], folder: Path) -> list[Choice[C]]:
     """What a name, a call, a table or an object stands for. Paths among the options are relative to `folder`."""
     if not isinstance(entry, str | Mapping):
         adapted = adapt(entry, kind)
-        return [Choice(adapted.title if isinstance(adapted, Adapter) else spell(adapted), adapted)]
+        return [Choice(spell(adapted), adapted)]
     options = {"name": entry} if isinstance(entry, str) else dict(entry)
     if kind is Loader and "name" not in options and isinstance(options.get("path"), str | Path):
         options = dataset_entry(str((folder / Path(options.pop("path")).expanduser()).resolve()), options)
@@ -135,7 +135,7 @@ def _steps(entry: object) -> tuple[str | None, list[Any]]:
     label = str(entry["label"]) if "label" in entry else None
     if list(rest) in (["steps"], ["name"]):
         return label, _steps(*rest.values())[1]
-    if "steps" in rest or len(split_outside_brackets(str(rest.get("name")), "+")) > 1:
+    if ("steps" in rest and "name" not in rest) or len(split_outside_brackets(str(rest.get("name")), "+")) > 1:
         raise InputError(f"in {dict(entry)}, a chain takes only a label and its steps; give options to the steps")
     return None, [entry]
 

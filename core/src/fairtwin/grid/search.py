@@ -70,7 +70,7 @@ def _score(
     predictions = []
     for held in folds:
         part = data.take(held)
-        tainted = np.isin(augmented.origin.parents, part.origin.source).any(axis=1)
+        tainted = augmented.origin.made_from(part.origin.source)
         predictions.append(learner.fit(augmented.take(~tainted)).predict(part.features, part.groups))
     rows = np.concatenate([np.flatnonzero(held) for held in folds])
     outcome = Outcome.of(data.take(rows), Prediction.joined(predictions))
