@@ -3,6 +3,9 @@ from .api import load_dataset as load_dataset
 from .api import run as run
 from .auditing import audit as audit
 from .cache import DiskCache as DiskCache
+from .checks.subject import CheckFailed as CheckFailed
+from .checks.suite import Check as Check
+from .checks.suite import checks_for as checks_for
 from .components import Analysis as Analysis
 from .components import Capabilities as Capabilities
 from .components import Classifier as Classifier
