@@ -88,7 +88,8 @@ class _Layout:
                 blocks.append(rows[name].cat.codes.to_numpy()[:, None] == np.unique(column.cat.codes))
             else:
                 blocks.append(((rows[name] - column.mean()) / _spread(column)).fillna(0).to_numpy()[:, None])
-        return np.asarray(np.hstack(blocks), np.float64)
+        matrix: Floats = np.hstack(blocks, dtype=np.float64)
+        return matrix
 
     def rows(self, matrix: Floats) -> pd.DataFrame:
         columns, start = {}, 0

@@ -20,7 +20,7 @@ def test_it_predicts_as_oxonfair_does():
 
     held = split(training, 0.25, context.of(method.wrappers[0]).seed)[1]
     rows = DataDict(held.labels, scores(held), held.groups.codes)
-    direct = FairPredictor(lambda s: s[:, :2].copy(), rows, inferred_groups=lambda s: s[:, 2:], threshold=0)
+    direct = FairPredictor(lambda s: s[:, :2].copy(), rows, inferred_groups=lambda s: s[:, 2:])
     direct.fit(group_metrics.accuracy, group_metrics.equalized_odds_max, 0.02)
     assert np.array_equal(model.predict(test.features).labels, direct.predict(DataDict(test.labels, scores(test))))
 
@@ -28,6 +28,5 @@ def test_it_predicts_as_oxonfair_does():
 def test_it_narrows_the_gap_on_adult_in_a_grid():
     results = compare("adult", methods=["none", "oxonfair"], repeats=3, jobs=1)
     plain, fair = (row for _, row in results.summary().iterrows())
-    print(results)
     assert fair["fpr_gap"] < plain["fpr_gap"] / 2
     assert fair["accuracy"] > plain["accuracy"] - 0.03

@@ -90,10 +90,8 @@ def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
 
 
 def _show(lines: Iterable[str]) -> None:
-    from fairtwin.cli.console import printable
-
     for line in lines:
-        print(printable(line))
+        print(line)
 
 
 def _doctor(arguments: Namespace) -> int:
@@ -101,7 +99,7 @@ def _doctor(arguments: Namespace) -> int:
 
     problems = 0
     for topic, text, is_problem in examine():
-        _show([f"{topic:<10}{'PROBLEM: ' * is_problem}{text}"])
+        print(f"{topic:<10}{'PROBLEM: ' * is_problem}{text}", flush=True)
         problems += is_problem
     return CELL_FAILED if problems else 0
 

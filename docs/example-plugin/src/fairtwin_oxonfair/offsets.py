@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from oxonfair import DataDict, FairPredictor, group_metrics
 
-from fairtwin import Dataset, Features, Floats, Groups, Learner, Model, Prediction, Unsuited, split
+from fairtwin import Dataset, Features, Floats, Groups, Ints, Learner, Model, Prediction, Unsuited, split
 
 if TYPE_CHECKING:
     from fairtwin_oxonfair import OxonFair
 
 MOST_GROUPS = 4
 """OxonFair's search grows exponentially with their number."""
+SURE = 2 / 3
+"""As in OxonFair, rows whose likeliest group is less likely than this form a group of their own."""
 GAPS = {
     "equalized-odds": group_metrics.equalized_odds_max,
     "equal-opportunity": group_metrics.equal_opportunity,
@@ -32,7 +34,7 @@ class OffsetModel(Model):
 
     def predict(self, features: Features, groups: Groups | None = None) -> Prediction:
         chances = _chances(self.scorer, features, groups)
-        offsets = self.offsets[self.guesser.predict(features, groups).labels]
+        offsets = self.offsets[_guesses(self.guesser, features, groups)]
         return Prediction((chances[:, 1] + offsets > chances[:, 0]).astype(np.intp))
 
     def notes(self) -> tuple[str, ...]:
@@ -48,13 +50,18 @@ def fit_offsets(options: OxonFair, data: Dataset, learner: Learner, seed: int) -
     guesser = learner.fit(replace(training.real(), labels=training.real().groups.codes, classes=data.groups.names))
 
     # OxonFair needs every inferred group to occur, so the others keep an offset of 0.
-    guessed, places = np.unique(guesser.predict(held.features, held.groups).labels, return_inverse=True)
+    guessed, places = np.unique(_guesses(guesser, held.features, held.groups), return_inverse=True)
     rows = DataDict(held.labels, _chances(scorer, held.features, held.groups), held.groups.codes)
     search = FairPredictor(None, rows, inferred_groups=lambda _: np.eye(len(guessed))[places], threshold=0)
     search.fit(group_metrics.accuracy, GAPS[options.goal], options.bound)
-    offsets = np.zeros(len(data.groups))
+    offsets = np.zeros(len(data.groups) + 1)
     offsets[guessed] = search.offset
     return OffsetModel(scorer, guesser, offsets)
+
+
+def _guesses(guesser: Model, features: Features, groups: Groups | None) -> Ints:
+    chances = _chances(guesser, features, groups)
+    return np.asarray(np.where(chances.max(axis=1) < SURE, 0, chances.argmax(axis=1) + 1))
 
 
 def _chances(model: Model, features: Features, groups: Groups | None) -> Floats:
