@@ -88,8 +88,7 @@ class _Layout:
                 blocks.append(rows[name].cat.codes.to_numpy()[:, None] == np.unique(column.cat.codes))
             else:
                 blocks.append(((rows[name] - column.mean()) / _spread(column)).fillna(0).to_numpy()[:, None])
-        matrix: Floats = np.hstack(blocks, dtype=np.float64)
-        return matrix
+        return np.hstack(blocks, dtype=np.float64)
 
     def rows(self, matrix: Floats) -> pd.DataFrame:
         columns, start = {}, 0
@@ -115,7 +114,7 @@ class _Tracers:
 
     def columns(self) -> Floats:
         z = self._points(self.places)
-        return np.column_stack([z.real, z.imag, (z * z).real, (z * z).imag]) * FAINT
+        return np.asarray(np.column_stack([z.real, z.imag, (z * z).real, (z * z).imag]) * FAINT)
 
     def parents(self, columns: Floats) -> Ints:
         """The two rows of which each is a mixture, the greater part first; one row twice for a copy; or `UNKNOWN`."""
