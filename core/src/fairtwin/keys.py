@@ -11,7 +11,7 @@ from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
-from fairtwin.sources import CORE, is_installed, package_key, plugin_distributions, stage_key
+from fairtwin.sources import CORE, STAGE_CODE, is_installed, package_key, plugin_distributions, stage_key
 
 _PLAIN = (str, bytes, int, float, complex, bool, type(None), type(...))
 _HEAP_TYPE = 1 << 9
@@ -70,7 +70,7 @@ class _Describer:
 
     def _parts(self, value: Any) -> list[object]:
         if type(value) in (set, frozenset):
-            return sorted(repr(self.describe(one)) for one in value)
+            return [sorted(repr(self.describe(one)) for one in value)]
         if type(value).__name__ == "ndarray" and not value.dtype.hasobject:
             return [value]
         return [self.describe(part) for part in _contents(value)]
@@ -147,7 +147,8 @@ def _module_key(module: str | None) -> str | None:
     """What stands for a module's code; None for a script or a notebook."""
     parts = str(module).split(".")
     if parts[0] == CORE:
-        return stage_key()
+        is_stage_code = parts[1:] and not {parts[1], f"{parts[1]}.py"}.isdisjoint(STAGE_CODE)
+        return stage_key() if is_stage_code else package_key(CORE)
     if _is_library(module):
         return str(getattr(sys.modules.get(parts[0]), "__version__", ""))
     # The first part with a file of its own is the package: those before it are namespaces.
