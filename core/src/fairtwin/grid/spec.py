@@ -126,7 +126,8 @@ class Grid:
             [Plot.parse(entry, f"a plot of {where}") for entry in given.plots],
         )
         known = [metric.label for metric in grid.metrics]
-        for shown in (*grid.published, *grid.plots):
+        extras: list[Published | Plot] = [*grid.published, *grid.plots]
+        for shown in extras:
             if unknown := [name for name in shown.metrics if name not in known]:
                 raise InputError(
                     f"{where}: {shown.title!r} has no metric {unknown[0]!r}; {did_you_mean(unknown[0], known)}"
