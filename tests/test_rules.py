@@ -22,6 +22,7 @@ from fairtwin import (
     compare,
     create,
     load_dataset,
+    run,
 )
 from fairtwin.grid.job import outer_split
 from fairtwin.grid.spec import Grid
@@ -176,10 +177,19 @@ def test_rule_2_early_stopping_validates_on_rows_that_have_no_copy_in_training(d
 def test_rule_3_the_classifier_gets_no_protected_column_or_copy_unless_the_grid_asks(make_loans):
     loans = make_loans(300).assign(title=lambda table: table["sex"].map({"male": "Mr", "female": "Ms"}))
     options = {"target": "approved", "protected": ["sex", "years<6"], "methods": "none", "classifiers": Recorder()}
-    hidden, shown = (compare(loans, show_protected=show, **options, **HERE).cells for show in (False, True))
-    # Income, three roles and three cities; then two values of each attribute.
-    assert [matrix.shape[1] for matrix, _ in fits] == [7, 11]
+    hidden, shown = (compare(loans, keep_protected=keep, **options, **HERE).cells for keep in (False, True))
+    # Income, three roles and three cities; then two sexes, two titles and the years.
+    assert [matrix.shape[1] for matrix, _ in fits] == [7, 12]
     assert [hidden["needs_groups"].item(), shown["needs_groups"].item()] == [False, True]
+
+
+@pytest.mark.parametrize("keeps", [[True, False], [False, True]])
+def test_rule_3_only_the_dataset_that_keeps_its_protected_columns_needs_groups(keeps):
+    german = [{"name": "german", "label": str(keep), "keep_protected": keep} for keep in keeps]
+    results = run({"datasets": german, "methods": ["none", "threshold(folds=1)"]}, **HERE)
+    standings = results.statistics.standings.groupby("dataset")
+    assert standings["needs_groups"].agg(list).to_dict() == {"True": [True, True], "False": [False, True]}
+    assert standings["apart"].agg(list).to_dict() == {"True": [False, False], "False": [False, True]}
 
 
 def test_rule_3_fitting_without_groups_is_an_error(make_loans):

@@ -103,6 +103,16 @@ def test_predict_keeps_the_rows_and_agrees_with_python(loans, capsys):
     assert out["prediction"].tolist() == model.predict(new).tolist() == load_model("model").predict(new).tolist()
 
 
+def test_a_model_of_a_table_that_keeps_its_protected_column_needs_groups(loans, capsys):
+    assert main(["fit", "loans.csv", *ROLES, *QUICK, "--keep-protected", "--out", "model"]) == 0
+    assert "logistic needs each row's sex" in capsys.readouterr().err
+    assert load_model("model").needs_groups_
+    assert main(["predict", "model", "loans.csv", "--out", "out.csv"]) == 0
+    loans.drop(columns="sex").to_csv("blind.csv", sep=";", index=False)
+    assert main(["predict", "model", "blind.csv", "--out", "other.csv"]) == 2
+    assert "needs each row's group: no column 'sex' in blind.csv" in capsys.readouterr().err
+
+
 def test_predict_says_when_a_model_needs_groups_and_abstains(capsys):
     model, rows = str(STORED / "consistent-logistic.model"), str(STORED / "rows.csv")
     assert main(["predict", model, rows, "--out", "out.csv"]) == 0

@@ -44,7 +44,7 @@ def study(methods, sizes=(1000, 1000), copies=1, weights=None, extra=()):
         evidence[method] = Evidence.of(0, [outcome], list(metrics.values()), values, bootstrap)
     plain, groupings = "none" if "none" in methods else None, [Grouping("protected", "band", test.groups.names)]
     block = Block(evidence, plain, metrics, Design.of(test, bootstrap, 1), groupings, ["yes"])
-    needs = {method: Needs(method == "threshold", False) for method in methods}
+    needs = {"data": {method: Needs(method == "threshold", False) for method in methods}}
     return Statistics.of([("data", "logistic", block)], needs, {n: m.higher_is_better for n, m in metrics.items()})
 
 

@@ -70,6 +70,8 @@ class GivenData(Adapter, Loader):
 
     name = "data"
 
+    keep_protected: bool = False
+
     @property
     def title(self) -> str:
         return self.wrapped.about.name if isinstance(self.wrapped, Dataset) else self.name
@@ -78,7 +80,11 @@ class GivenData(Adapter, Loader):
         return self.wrapped
 
     def load(self) -> Dataset:
-        return self.wrapped if isinstance(self.wrapped, Dataset) else super().load()
+        from fairtwin.tables import understand
+
+        if not isinstance(self.wrapped, Dataset):
+            return understand(self.read(), self, self.name, keep_protected=self.keep_protected)
+        return self.wrapped
 
 
 def adapt(given: object, kind: type[C]) -> C:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fairtwin.adapters import GivenData
-from fairtwin.components import Loader, Roles
+from fairtwin.components import Loader
 from fairtwin.data.dataset import Dataset
 from fairtwin.errors import InputError, did_you_mean
 from fairtwin.grid.entries import choices, dataset_entry
@@ -75,7 +75,8 @@ def _entry(source: Any, options: dict[str, Any]) -> object:
 
 def _loader_options(source: Any, options: dict[str, Any]) -> list[str]:
     if not isinstance(source, str | Path):
-        return list((type(source) if isinstance(source, Loader) else Roles).model_fields)
+        loader = type(source) if isinstance(source, Loader) else GivenData
+        return [name for name in loader.model_fields if name != "wrapped"]
     name, _ = parse_call(dataset_entry(str(source), options)["name"])
     return [*catalogue().find([Loader.kind], name).component.model_fields, "label"]
 

@@ -20,7 +20,7 @@ from fairtwin.data.arrays import Matrix
 from fairtwin.data.dataset import Dataset
 from fairtwin.data.features import Features
 from fairtwin.data.groups import Groups
-from fairtwin.errors import InputError, Unsuited, did_you_mean
+from fairtwin.errors import InputError, did_you_mean
 from fairtwin.holding_out import holding_out, last_step
 from fairtwin.models import Model, Prediction
 from fairtwin.own_columns import OwnColumns, OwnColumnsClassifier, reads_columns
@@ -32,10 +32,9 @@ class Inputs:
 
     encoding: Encoding
     takes_sparse: bool
-    show_protected: bool
 
-    def of(self, features: Features, groups: Groups | None) -> Matrix:
-        matrix = self.encoding.encode(_with_protected(features, groups) if self.show_protected else features)
+    def of(self, features: Features) -> Matrix:
+        matrix = self.encoding.encode(features)
         return matrix.toarray() if sparse.issparse(matrix) and not self.takes_sparse else matrix
 
 
@@ -48,7 +47,7 @@ class ClassifierModel(Model):
     """Whether the estimator may predict other than its likeliest class."""
 
     def predict(self, features: Features, groups: Groups | None = None) -> Prediction:
-        matrix = self.inputs.of(features, groups)
+        matrix = self.inputs.of(features)
         if hasattr(self.estimator, "predict_proba"):
             shares = self.estimator.predict_proba(matrix)
         elif hasattr(self.estimator, "decision_function"):
@@ -70,14 +69,12 @@ class ClassifierLearner:
     context: Context
 
     @classmethod
-    def of(cls, classifier: Classifier, data: Dataset, context: Context, show_protected: bool) -> ClassifierLearner:
+    def of(cls, classifier: Classifier, data: Dataset, context: Context) -> ClassifierLearner:
         """Fit the encoder to the real rows; every later fit shares it."""
         check_suits(classifier, data)
-        real = data.real()
-        features = _with_protected(real.features, real.groups) if show_protected else real.features
-        encoding = _encoding(classifier, features, context)
+        encoding = _encoding(classifier, data.real().features, context)
         takes_sparse = get_tags(classifier.build(0)).input_tags.sparse
-        return cls(classifier, Inputs(encoding, takes_sparse, show_protected), context.of(classifier))
+        return cls(classifier, Inputs(encoding, takes_sparse), context.of(classifier))
 
     def fit(self, data: Dataset) -> Model:
         seed = self.context.seed
@@ -102,7 +99,7 @@ class ClassifierLearner:
         return ClassifierModel(self.inputs, estimator, len(data.classes), not self.classifier.predicts_likeliest)
 
     def _encode(self, data: Dataset) -> Matrix:
-        return self.inputs.of(data.features, data.groups)
+        return self.inputs.of(data.features)
 
 
 def _encoding(classifier: Classifier, features: Features, context: Context) -> Encoding:
@@ -124,11 +121,3 @@ def _recode_class_weights(estimator: Any, classes: tuple[Any, ...]) -> None:
             if unknown := [label for label in weights if label not in places]:
                 raise InputError(f"{name} names {unknown[0]!r}, which is no label; {did_you_mean(unknown[0], classes)}")
             estimator.set_params(**{name: {places[label]: weight for label, weight in weights.items()}})
-
-
-def _with_protected(features: Features, groups: Groups | None) -> pd.DataFrame:
-    if not isinstance(features, pd.DataFrame):
-        raise Unsuited("only a table can show its protected attributes to the classifier")
-    if groups is None:
-        raise InputError("this model was shown the protected attributes, so it needs them to predict")
-    return pd.concat([features.reset_index(drop=True), groups.frame()], axis=1)

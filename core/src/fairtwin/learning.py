@@ -12,11 +12,9 @@ from fairtwin.method import Method
 from fairtwin.models import Learner, Model
 
 
-def train(
-    data: Dataset, method: Method, classifier: Classifier, context: Context, show_protected: bool = False
-) -> Model:
+def train(data: Dataset, method: Method, classifier: Classifier, context: Context) -> Model:
     """Call an ordinary classifier with the real rows and the made ones."""
-    learner = wrap(method, ClassifierLearner.of(classifier, data, context, show_protected), context)
+    learner = wrap(method, ClassifierLearner.of(classifier, data, context), context)
     return learner.fit(augment(data, method, context))
 
 

@@ -56,7 +56,7 @@ class Predictor:
             model,
             str(method),
             spell(classifier),
-            method.needs_groups,
+            method.needs_groups or data.keeps_protected,
             method.abstains,
             model.predict(first.features, first.groups if method.needs_groups else None).probabilities is not None,
             data.features.size if isinstance(data.features, Images) else None,
@@ -66,9 +66,16 @@ class Predictor:
     def attributes(self) -> list[str]:
         return [attribute.name for attribute in self.recipe.protected]
 
+    @property
+    def _group_reader(self) -> str:
+        """What needs the groups: the classifier if they are among its features, and otherwise the method."""
+        is_feature = any(column.name in self.attributes for column in self.recipe.columns)
+        return self.classifier if is_feature else self.method
+
     def cautions(self) -> list[str]:
         """How using this model differs from using an ordinary one."""
-        needs = f"{self.method} needs each row's {listed(self.attributes)} to predict, and treats the groups apart."
+        reader = self._group_reader
+        needs = f"{reader} needs each row's {listed(self.attributes)} to predict, and treats the groups apart."
         abstains = f"{self.method} abstains: some rows get no prediction."
         return [needs] * self.needs_groups + [abstains] * self.abstains
 
@@ -77,17 +84,16 @@ class Predictor:
         if (images is None) != (self.image_size is None):
             form = "tables" if self.image_size is None else "images"
             raise InputError(f"this model was fitted on {form}, so it predicts only for {form}")
+        reader = self._group_reader
+        groups = self.groups(frame, name, f"{reader} needs each row's group") if self.needs_groups else None
         features = self.recipe.features(frame, name) if images is None else replace(images, size=self.image_size or 0)
-        groups = self.groups(frame, name, f"{self.method} needs each row's group") if self.needs_groups else None
         prediction = self.model.predict(features, groups)
         if prediction.probabilities is not None:
             answered = (prediction.labels != ABSTAIN)[:, None]
             prediction = Prediction(prediction.labels, np.where(answered, prediction.probabilities, np.nan))
         notes = []
         if groups is not None and (unknown := int(np.count_nonzero(groups.codes < 0))):
-            notes.append(
-                f"The group of {counted(unknown)} is missing or new, so {self.method} has no rule made for it."
-            )
+            notes.append(f"The group of {counted(unknown)} is missing or new, so {reader} has no rule made for it.")
         if isinstance(features, pd.DataFrame) and (blank := int(features.isna().all(axis=1).sum())):
             notes.append(f"Every feature is missing in {counted(blank)}, so the prediction there rests on nothing.")
         return prediction, notes

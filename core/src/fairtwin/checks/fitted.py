@@ -87,7 +87,7 @@ def held_out(subject: Subject, run: Run) -> None:
     wrapper = subject.method.wrappers[0]
     training, context = subject.parts()[0], subject.context()
     real = training.real()
-    inner = ClassifierLearner.of(subject.classifier, training, context, False)
+    inner = ClassifierLearner.of(subject.classifier, training, context)
     spy = _SpyLearner(inner, pd.Series(real.origin.source, row_hashes(real.features)))
     own = context.of(wrapper)
     wrapper.fit(own.prepare(wrapper, training), spy, own)

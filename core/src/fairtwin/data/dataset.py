@@ -44,7 +44,7 @@ class Dataset:
     """
 
     features: Features
-    """Never holds a protected column, or a copy of one."""
+    """Holds no protected column, and no copy of one, unless the dataset was loaded with `keep_protected`."""
     labels: Ints
     """For each row, its place in `classes`."""
     classes: tuple[Any, ...]
@@ -87,6 +87,11 @@ class Dataset:
     @property
     def is_weighted(self) -> bool:
         return bool(np.any(self.weights != 1))
+
+    @property
+    def keeps_protected(self) -> bool:
+        """Whether a protected column is among the features, so that any model of them needs the groups to predict."""
+        return isinstance(self.features, pd.DataFrame) and any(name in self.features for name in self.groups.attributes)
 
     @cached_property
     def fingerprint(self) -> str:

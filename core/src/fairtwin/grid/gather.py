@@ -69,7 +69,9 @@ class Gatherer:
         if groups := [cell._asdict() | lines for cell in order for lines in self._groups.get(cell, ())]:
             tables["groups"] = table_of(list(groups[0]), groups)
         higher_is_better = {label: metric.higher_is_better for label, metric in self._metrics.items()}
-        needs = {cell.method: Needs(row["needs_groups"], row["abstains"]) for cell, row in self._rows.items()}
+        needs: dict[str, dict[str, Needs]] = defaultdict(dict)
+        for cell, row in self._rows.items():
+            needs[cell.dataset][cell.method] = Needs(row["needs_groups"], row["abstains"])
         statistics = Statistics.of(self._blocks(order), needs, higher_is_better)
         record = {
             "identity": identity,
@@ -104,7 +106,7 @@ class Gatherer:
             "reason": finding.reason,
             "seconds": round(finding.seconds, 3),
             **measured,
-            "needs_groups": method.needs_groups or job.protocol.show_protected,
+            "needs_groups": method.needs_groups or self.datasets[cell.dataset].keeps_protected,
             "abstains": method.abstains,
         }
 

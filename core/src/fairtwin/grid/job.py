@@ -65,7 +65,7 @@ class Job:
         fitted = [(component_key(one.component), one.search) for one in (*self.chain.steps, self.classifier)]
         others = [one and component_key(one) for one in (self.encoder, self.analysis)]
         protocol = self.protocol
-        settings = (protocol.test_size, protocol.stratify, protocol.show_protected, self.analysis and protocol.examples)
+        settings = (protocol.test_size, protocol.stratify, self.analysis and protocol.examples)
         return digest("job", self.data_key, fitted, others, settings, package_key(CORE))
 
     @property
@@ -92,9 +92,7 @@ class Job:
                 warnings.simplefilter("always", UserWarning)
                 context, start = replace(context, heard=caught), time.perf_counter()
                 parts = outer_split(data, self.protocol, self.cell.repeat)
-                trial = Trial(
-                    *parts, self.chain.method, self.classifier.component, context, self.protocol.show_protected
-                )
+                trial = Trial(*parts, self.chain.method, self.classifier.component, context)
                 trial.check_suits()
                 finding = self._find(trial.searched(self.classifier, self.chain.steps))
             finding = replace(finding, notes=tuple(dict.fromkeys([*finding.notes, *user_warnings(caught)])))
@@ -111,8 +109,7 @@ class Job:
             check_suits(self.analysis, trial.train)
             return Finding(outputs=dict(self.analysis.analyse(trial, trial.context.of(self.analysis))))
         model, test = trial.model, trial.test
-        needs_groups = trial.method.needs_groups or trial.show_protected
-        prediction = model.predict(test.features, test.groups if needs_groups else None)
+        prediction = model.predict(test.features, test.groups if trial.method.needs_groups else None)
         allowed = np.arange(ABSTAIN if trial.method.abstains else 0, len(test.classes))
         if prediction.labels.shape != (len(test),) or not np.isin(prediction.labels, allowed).all():
             raise ValueError(f"a prediction needs one of the labels {allowed.tolist()} for each of {len(test)} rows")

@@ -35,7 +35,6 @@ class Protocol(Options):
         0.33, gt=0, description="the share of rows held out for testing or, from 1 up, their number"
     )
     stratify: Literal["group-and-label", "label"] = Field("group-and-label", description="what a split keeps even")
-    show_protected: bool = Field(False, description="give the protected attributes to the classifier")
     examples: bool = Field(False, description="let the run folder hold individuals' rows or faces")
     time_limit: float | None = Field(None, gt=0, description="the seconds after which a cell has failed")
 

@@ -28,7 +28,6 @@ class Trial:
     method: Method
     classifier: Classifier
     context: Context
-    show_protected: bool = False
     searches: tuple[pd.DataFrame, ...] = field(default=())
     """The scores by which options were chosen."""
 
@@ -75,7 +74,7 @@ class Trial:
             return search.choose(choice.component, self.train, lambda one: inner._with(place, one)._prepared(), context)
 
         parts = [*short.method.steps, self.classifier, *([self.context.encoder] if self.context.encoder else [])]
-        key = ("search", list(map(component_key, parts)), place, search, self.train.fingerprint, self.show_protected)
+        key = ("search", list(map(component_key, parts)), place, search, self.train.fingerprint)
         best, scores = self.context.remember((*key, package_key(CORE)), choose)
         return replace(self._with(place, best), searches=(*self.searches, scores))
 
@@ -86,5 +85,5 @@ class Trial:
         return replace(self, method=Method.of((*steps[:place], component, *steps[place + 1 :])))
 
     def _prepared(self) -> tuple[Learner, Dataset]:
-        learner = ClassifierLearner.of(self.classifier, self.train, self.context, self.show_protected)
+        learner = ClassifierLearner.of(self.classifier, self.train, self.context)
         return wrap(self.method, learner, self.context), self.augmented

@@ -50,13 +50,13 @@ class Statistics:
     def of(
         cls,
         blocks: Iterable[tuple[str, str, Block]],
-        needs: Mapping[str, Needs],
+        needs: Mapping[str, Mapping[str, Needs]],
         higher_is_better: Mapping[str, bool],
     ) -> Statistics:
-        """From each dataset's and classifier's block."""
+        """From each dataset's and classifier's block. `needs` goes by dataset, then by method."""
         parts: dict[str, list[Lines]] = defaultdict(list)
         for dataset, classifier, block in blocks:
-            standings = Standings(block, needs)
+            standings = Standings(block, needs[dataset])
             made = {
                 "estimates": block.estimates(),
                 "differences": block.differences.values(),
