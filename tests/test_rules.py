@@ -192,6 +192,12 @@ def test_rule_3_only_the_dataset_that_keeps_its_protected_columns_needs_groups(k
     assert standings["apart"].agg(list).to_dict() == {"True": [False, False], "False": [False, True]}
 
 
+@pytest.mark.parametrize("option", [{"protected": "city"}, {"drop": "role"}, {"split_by": "city"}])
+def test_roles_given_with_a_loaded_dataset_are_refused_and_not_ignored(data, option):
+    with pytest.raises(InputError, match=f"takes no {next(iter(option))!r}"):
+        compare(data, methods="none", **option, **HERE)
+
+
 def test_rule_3_fitting_without_groups_is_an_error(make_loans):
     with pytest.raises(InputError, match="protected"):
         compare(make_loans(), target="approved", **HERE)

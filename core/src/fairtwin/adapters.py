@@ -84,6 +84,9 @@ class GivenData(Adapter, Loader):
 
         if not isinstance(self.wrapped, Dataset):
             return understand(self.read(), self, self.name, keep_protected=self.keep_protected)
+        for option, value in self:
+            if option != "wrapped" and value != GivenData.model_fields[option].default:
+                raise InputError(f"a Dataset is already loaded, so it takes no {option!r}; give that to load_dataset")
         return self.wrapped
 
 
