@@ -2,6 +2,7 @@
 
 import datetime
 import json
+from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
@@ -75,12 +76,11 @@ def test_a_missing_or_unreadable_column_is_named(loans, data):
         data.about.recipe.features(loans.assign(day=45000))
 
 
-def test_json_and_skops_store_a_recipe_that_holds_no_rows(data):
+def test_skops_stores_a_recipe_that_holds_no_rows(data):
     from skops import io
 
     recipe = data.about.recipe
-    text = json.dumps(recipe.to_dict())
-    assert Recipe.from_dict(json.loads(text)) == recipe and "L7" not in text
+    assert "L7" not in json.dumps(asdict(recipe))
     assert io.loads(io.dumps(recipe), trusted=list(Recipe.stored_types)) == recipe
 
 

@@ -9,7 +9,6 @@ from .checks.suite import checks_for as checks_for
 from .components import Analysis as Analysis
 from .components import Capabilities as Capabilities
 from .components import Classifier as Classifier
-from .components import Component as Component
 from .components import Encoder as Encoder
 from .components import Encoding as Encoding
 from .components import Generator as Generator
@@ -28,7 +27,6 @@ from .data.arrays import Ints as Ints
 from .data.arrays import Mask as Mask
 from .data.arrays import Matrix as Matrix
 from .data.arrays import Pixels as Pixels
-from .data.dataset import About as About
 from .data.dataset import Dataset as Dataset
 from .data.features import Features as Features
 from .data.features import row_draws as row_draws

@@ -15,13 +15,12 @@ def add_commands(commands: Commands) -> None:
 def _preset(arguments: Namespace) -> int:
     from fairtwin.cli.console import printable
     from fairtwin.components import Preset
-    from fairtwin.plugins import catalogue, create
+    from fairtwin.plugins import catalogue, create, description
 
     if arguments.name:
         # As bytes, because a grid file is UTF-8 whatever the terminal's encoding.
         sys.stdout.buffer.write(create(Preset, arguments.name).path.read_bytes())
         return 0
     for entry in catalogue().of_kind("preset"):
-        summary = (entry.component.__doc__ or "").strip().partition("\n")[0]
-        print(printable(f"{entry.name:<22}{summary}"))
+        print(printable(f"{entry.name:<22}{description(entry.component)}"))
     return 0

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from pydantic import TypeAdapter, ValidationError
 
 from fairtwin.data.arrays import Ints
 from fairtwin.data.groups import Groups
-from fairtwin.errors import InputError
 from fairtwin.tables.attributes import Attribute
 from fairtwin.tables.cells import Table
 from fairtwin.tables.columns import MISSING, UNSEEN, Category, Quantity
@@ -90,17 +88,6 @@ class Recipe:
     def convert(self, table: Table) -> pd.DataFrame:
         features = {column.name: column.convert(table[column.name]) for column in self.columns}
         return pd.DataFrame(features, index=pd.RangeIndex(len(table)), copy=False)
-
-    def to_dict(self) -> dict[str, Any]:
-        """What JSON can store."""
-        return asdict(self)
-
-    @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> Recipe:
-        try:
-            return TypeAdapter(cls).validate_python(stored)
-        except ValidationError as error:
-            raise InputError(f"the stored recipe is damaged: {error.errors()[0]['msg']}") from None
 
 
 def filled_rows(table: Table, names: Sequence[str]) -> Table:
