@@ -1,4 +1,6 @@
 import numpy as np
+import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.ensemble import HistGradientBoostingClassifier
@@ -19,6 +21,16 @@ def test_weighted_boosting_on_binned_numbers_equals_scikit_learn_s_own():
     theirs = HistGradientBoostingClassifier(max_iter=10).fit(X[:1500], y[:1500], weights[:1500])
     assert list(ours.edges_) == [0, 1]
     np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X))
+
+
+@pytest.mark.parametrize("weights", [None, np.linspace(0.5, 1.5, 200)], ids=["plain", "weighted"])
+def test_boosting_ignores_columns_that_have_no_value_in_training(weights):
+    x = np.random.default_rng(100).normal(size=200)
+    new = pd.DataFrame({"x": x, "bonus": -x, "remark": pd.Categorical(["late"] * 200)})
+    training = new.assign(bonus=np.nan, remark=pd.Categorical([None] * 200, ["late"]))
+    ours = TableBoostingClassifier(trees=5).fit(training, x > 0, weights)
+    theirs = HistGradientBoostingClassifier(max_iter=5).fit(new[["x"]], x > 0, weights)
+    np.testing.assert_allclose(ours.predict_proba(new), theirs.predict_proba(new[["x"]]))
 
 
 def test_logistic_regression_on_mostly_zeros_equals_a_dense_fit():

@@ -37,7 +37,7 @@ class TableBoostingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
             categorical_features=list(self.codes_) or None,
             early_stopping=False,
             random_state=self.random_state,
-        ).fit(self._numbers(X), y, sample_weight)
+        ).fit(_none_empty(self._numbers(X)), y, sample_weight)
         self.classes_ = self.booster_.classes_
         return self
 
@@ -56,6 +56,12 @@ class TableBoostingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
             for place, edges in self.edges_.items():
                 X[:, place] = np.where(np.isnan(X[:, place]), np.nan, np.searchsorted(edges, X[:, place]))
         return X
+
+
+def _none_empty(numbers: Any) -> Any:
+    """scikit-learn cannot bin a column with no value, as a rarely filled one may be in a fold. It becomes constant."""
+    empty = np.isnan(numbers).all(axis=0)
+    return np.where(empty, 0.0, numbers) if empty.any() else numbers
 
 
 def _distinct(values: Floats) -> int:
