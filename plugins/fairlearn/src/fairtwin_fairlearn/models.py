@@ -1,9 +1,11 @@
 """The fitted forms. They hold no training rows, and predict without fairlearn."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from fairtwin import (
     ABSTAIN,
@@ -77,6 +79,9 @@ class GroupThresholds(Model):
 
     def notes(self) -> tuple[str, ...]:
         return self.scorer.notes() + self.remarks
+
+    def tables(self) -> Mapping[str, pd.DataFrame]:
+        return self.scorer.tables()
 
 
 def draw(shares: Floats, features: Features, seed: int) -> Ints:
