@@ -19,6 +19,7 @@ from fairtwin import (
     Generator,
     InputError,
     Method,
+    Unsuited,
     create,
     register,
     train,
@@ -127,6 +128,40 @@ def test_the_objective_is_the_one_that_is_kept_high(parts, objective, score):
 def test_an_unknown_objective_is_refused_with_the_nearest_name():
     with pytest.raises(InputError, match="did you mean 'balanced_accuracy'"):
         Method.parse("auto(objective=balanced_acuracy)")
+
+
+@pytest.mark.parametrize("objective", ["balanced_accuracy", "balanced-accuracy", "balanced accuracy"])
+def test_a_symmetric_objective_needs_no_favourable_label_in_any_spelling(objective):
+    assert not Auto(objective=objective).needs_positive
+
+
+@pytest.mark.parametrize("objective", ["f1", "roc_auc"])
+def test_an_objective_for_two_classes_is_refused_on_three(make_data, objective):
+    with pytest.raises(Unsuited, match="cannot score rows of 3 classes"):
+        fit(make_data(300, classes=3), auto(objective=objective))
+
+
+def test_rows_that_are_all_of_one_unit_are_refused(make_data):
+    with pytest.raises(Unsuited, match="all are of one unit"):
+        fit(replace(make_data(300), units=np.zeros(300, int)), auto())
+
+
+def test_only_the_group_that_lacks_rows_is_named_as_too_small(make_data):
+    data = make_data(400)
+    scarce = (data.groups.codes == data.groups.names.index("female")) & (data.labels == 1)
+    notes = fit(data.take(~scarce | (np.cumsum(scarce) <= 5)), auto(rounds=1)).notes()
+    assert notes[-1].endswith("under 10 rows, for: female")
+
+
+def test_a_column_that_one_row_fills_in_is_no_obstacle(make_data):
+    data = make_data(600)
+    data = replace(data, features=data.table.assign(bonus=np.where(np.arange(600) == 0, 1.0, np.nan)))
+    assert len(fit(data, auto(goal="demographic-parity", rounds=1)).tables()["curve"]) > 1
+
+
+def test_the_curve_is_kept_under_group_thresholds(make_data):
+    model = train(make_data(400), Method.parse("auto(twins=never,rounds=1)+threshold(folds=1)"), LOGISTIC, Context(0))
+    assert model.tables()["curve"]["chosen"].sum() == 1
 
 
 def test_several_groups_and_classes(make_data):

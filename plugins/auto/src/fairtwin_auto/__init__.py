@@ -53,12 +53,14 @@ class Auto(Wrapper):
     def _known_scorer(cls, objective: Any) -> Any:
         from fairtwin_auto.objective import Objective
 
+        if isinstance(objective, str):
+            objective = objective.replace("-", "_").replace(" ", "_")
         Objective.of(objective)
         return objective
 
     @property
     def needs_positive(self) -> bool:
-        return self.goal == "equal-opportunity" or str(self.objective).replace("-", "_") not in SYMMETRIC
+        return self.goal == "equal-opportunity" or self.objective not in SYMMETRIC
 
     def fit(self, data: Dataset, learner: Learner, context: Context) -> Model:
         from fairtwin_auto.search import search

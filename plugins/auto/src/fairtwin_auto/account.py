@@ -34,7 +34,7 @@ def remarks_on(tradeoff: Tradeoff, chosen: Point, fitted: Sequence[Point], real:
             f"a tolerance of {100 * goal.promised:.1f}, but its standard error is "
             f"{100 * goal.noise.flat[gaps.argmax()]:.1f}"
         )
-    small = [names[group] for group in real.groups.present if not goal.rates.judged[:, group].any(axis=(1, 2)).all()]
+    small = [names[group] for group in real.groups.present if not goal.rates.enough[:, group].any(axis=1).all()]
     if small:
         listed = "; ".join(small[:NAMED_GROUPS]) + (
             f" and {len(small) - NAMED_GROUPS} more" * (len(small) > NAMED_GROUPS)

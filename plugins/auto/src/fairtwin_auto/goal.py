@@ -51,9 +51,14 @@ class Rates:
         return cls(names, shares, np.nan_to_num(ratio(total**2, squares)))
 
     @property
+    def enough(self) -> Mask:
+        """The rates that rest on enough rows."""
+        return np.asarray(self.rows.round(6) >= FEWEST_ROWS)
+
+    @property
     def judged(self) -> Mask:
         """The gaps between two different groups that both have enough rows."""
-        enough = self.rows.round(6) >= FEWEST_ROWS
+        enough = self.enough
         return np.asarray(enough[:, :, None] & enough[:, None] & ~np.eye(enough.shape[1], dtype=bool)[..., None])
 
     def values(self, counts: Floats) -> Floats:

@@ -76,6 +76,8 @@ class HeldOut:
     def _predict(self, data: Dataset) -> tuple[Prediction, list[Model]]:
         models, answers, rows = [], [], []
         for fitted, held in self.parts(data):
+            if not fitted.any():
+                raise Unsuited("auto cannot hold out any rows, as all are of one unit; leave out --split-by")
             models.append(self.learner.fit(data.take(fitted & (data.weights > 0))))
             part = data.take(held)
             answers.append(models[-1].predict(part.features, part.groups))

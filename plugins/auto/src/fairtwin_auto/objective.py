@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import get_scorer, get_scorer_names
 
-from fairtwin import Dataset, Floats, InputError, Prediction, did_you_mean
+from fairtwin import Dataset, Floats, InputError, Prediction, Unsuited, did_you_mean
 
 
 class _Answers(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -40,14 +40,20 @@ class Objective:
     def of(cls, objective: str | Callable[..., float]) -> Objective:
         if callable(objective):
             return cls(objective, False)
-        name = objective.replace("-", "_").replace(" ", "_")
-        if name not in get_scorer_names():
-            raise InputError(f"no such scorer; {did_you_mean(name, get_scorer_names())}")
-        return cls(get_scorer(name), name == "accuracy")
+        if objective not in get_scorer_names():
+            raise InputError(f"no such scorer; {did_you_mean(objective, get_scorer_names())}")
+        return cls(get_scorer(objective), objective == "accuracy")
 
     def score(self, real: Dataset, prediction: Prediction) -> float:
         weights = {"sample_weight": real.weights} if real.is_weighted else {}
-        return float(self.scorer(_Answers(prediction, len(real.classes)), real.features, real.labels, **weights))
+        answers = _Answers(prediction, len(real.classes))
+        try:
+            return float(self.scorer(answers, real.features, real.labels, **weights))
+        except (TypeError, ValueError) as error:
+            raise Unsuited(
+                f"auto's objective cannot score {'weighted ' * real.is_weighted}rows of {len(real.classes)} classes "
+                f"({error}); choose another, such as balanced_accuracy or f1_macro"
+            ) from error
 
     def utility(self, real: Dataset, prediction: Prediction) -> Floats:
         """What a row of each label is worth when given each prediction: the score's slope around this prediction.
