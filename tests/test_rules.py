@@ -23,6 +23,7 @@ from fairtwin import (
     create,
     load_dataset,
     run,
+    train,
 )
 from fairtwin.grid.job import outer_split
 from fairtwin.grid.spec import Grid
@@ -265,3 +266,13 @@ def test_split_by_keeps_a_customer_on_one_side(make_loans, spy):
     [(given, asked)] = fits
     assert len(asked) == 99
     assert not set(given.table["income"] // 3) & {income // 3 for income in asked}
+
+
+@pytest.mark.parametrize(
+    "wrapper", ["auto(goal=demographic-parity,twins=never)", "threshold(constraint=demographic-parity)"]
+)
+def test_a_remedys_weights_do_not_hide_the_gap_from_the_wrapper_after_it(make_data, wrapper):
+    training, test = make_data(3000), make_data(8000, seed=1)
+    model = train(training, Method.parse(f"reweigh+{wrapper}"), create(Classifier, "logistic"), Context(0))
+    accepted = model.predict(test.features, test.groups).labels
+    assert abs(accepted[test.groups.codes == 0].mean() - accepted[test.groups.codes == 1].mean()) < 0.05

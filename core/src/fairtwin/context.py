@@ -61,6 +61,8 @@ class Context:
         step = self.component(Generator, generator) if isinstance(generator, str) else generator
         own = self.of(step)
         given = own.prepare(step, data)
+        if given.given_weights is None:
+            given = replace(given, given_weights=given.weights)
         key = ("generate", component_key(step), given.fingerprint, self.encoder and component_key(self.encoder))
         made = own.remember(key, lambda inner: step.generate(given, inner))
         return replace(made, about=data.about, translator=made.translator or data.translator)

@@ -58,6 +58,8 @@ def write_image_folder(loader: ImageLoader, images: Images, table: pd.DataFrame,
             folder.rename(scratch / "old")
         draft.rename(folder)
     finally:
+        if (scratch / "old").exists() and not folder.exists():  # stopped between the two renames
+            (scratch / "old").rename(folder)
         shutil.rmtree(scratch)
 
 

@@ -58,6 +58,8 @@ class Dataset:
     """Groups that are measured, but not remedied."""
     is_test: Mask | None = None
     """The test rows, where the dataset comes with its own."""
+    given_weights: Floats | None = None
+    """The weights as they were before the first generator ran."""
     translator: Translator | None = None
     """What made the twins, if it needs no label and so can make twins of new rows."""
     about: About = field(default_factory=About)
@@ -99,7 +101,8 @@ class Dataset:
         content = fingerprint(self.features)
         groups = [(g.attributes, g.levels, digest(g.codes)) for g in (self.groups, self.audit) if g is not None]
         origin = digest(self.origin.parents, self.origin.maker, self.origin.makers)
-        return digest(content, self.labels, self.classes, groups, self.weights, origin, self.units, self.is_test)
+        weights = digest(self.weights, self.given_weights)
+        return digest(content, self.labels, self.classes, groups, weights, origin, self.units, self.is_test)
 
     def take(self, rows: Ints | Mask) -> Dataset:
         """The rows at these places, or where this mask is true."""
@@ -108,6 +111,11 @@ class Dataset:
 
     def real(self) -> Dataset:
         return self if self.origin.is_real.all() else self.take(self.origin.is_real)
+
+    def as_given(self) -> Dataset:
+        """The real rows with the user's own weights. Measure on these: a remedy's weights hide the gaps."""
+        real = self.real()
+        return real if real.given_weights is None else real.reweighted(real.given_weights)
 
     def reweighted(self, weights: Floats) -> Dataset:
         return replace(self, weights=np.asarray(weights, np.float64))
@@ -160,7 +168,9 @@ class Dataset:
         edges = np.cumsum(self.weights[order])
         points = (rng.random() + np.arange(len(self))) * edges[-1] / len(self)
         drawn = order[np.searchsorted(edges, points, side="right").clip(max=len(self) - 1)]
-        return self.take(np.sort(drawn)).reweighted(np.ones(len(self)))
+        rows = self.take(np.sort(drawn))
+        given = None if rows.given_weights is None else rows.given_weights / rows.weights * self.weights.mean()
+        return replace(rows, weights=np.ones(len(self)), given_weights=given)
 
     def _with_rows(self, places: Ints, features: Features, origin: Origin) -> Dataset:
         return replace(
@@ -169,6 +179,7 @@ class Dataset:
             labels=self.labels[places],
             groups=self.groups.take(places),
             weights=self.weights[places],
+            given_weights=None if self.given_weights is None else self.given_weights[places],
             origin=origin,
             units=None if self.units is None else self.units[places],
             audit=None if self.audit is None else self.audit.take(places),

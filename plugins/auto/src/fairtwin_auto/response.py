@@ -47,7 +47,7 @@ class Sample:
     @classmethod
     def of(cls, knobs: Knobs, seed: int) -> Sample:
         data, real = knobs.data, np.flatnonzero(knobs.data.origin.is_real)
-        strata, weights = data.strata[real], data.weights[real]
+        strata, weights = data.strata[real], data.as_given().weights
         kept = np.minimum(1, ROWS_A_STRATUM / np.maximum(np.bincount(strata), 1))[strata]
         rows = np.flatnonzero(np.random.default_rng(seed).random(len(real)) < kept)
         shape = (len(data.groups) * len(data.classes), len(rows))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fairtwin import Context, Dataset, Floats, Generator, Images, InputError, Learner, Model, TwinGenerator
+from fairtwin import Context, Dataset, Floats, Generator, Images, InputError, Learner, Model, TwinGenerator, Unsuited
 from fairtwin_auto.account import curve_of, remarks_on
 from fairtwin_auto.goal import RATES_OF, Goal, Rates
 from fairtwin_auto.heldout import HeldOut, Point
@@ -30,14 +30,21 @@ RETREATS = 2
 PROBE_WEIGHT = 0.3
 LEAST_TWIN_WEIGHT = 0.02
 MOST_ROWS_FOR_TWINS = 100_000
+MOST_EFFECTS = 250_000_000
+"""A gigabyte for each of the few arrays with a figure for every row, class and group."""
 
 
 def search(options: Auto, data: Dataset, learner: Learner, context: Context) -> Model:
-    real = data.real()
+    real = data.as_given()
     rates = Rates.of(RATES_OF[options.goal], real)
     if not rates.judged.any():
         remark = "auto changed nothing: no two groups have enough rows to measure a gap between them"
         return AutoModel(learner.fit(data), (remark,), {})
+    if (size := len(data) * len(data.classes) * len(data.groups)) > MOST_EFFECTS:
+        raise Unsuited(
+            f"auto takes up to {MOST_EFFECTS:,} rows × classes × groups, and there are {size:,}; "
+            "merge small groups or classes, or sample the rows"
+        )
     held = HeldOut(learner, Objective.of(options.objective), real, context.seed)
     plain = held.plain(data, size_of(data))
     stage = _Stage(options, data, len(data), held, context, [plain])

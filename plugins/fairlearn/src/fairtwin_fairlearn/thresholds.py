@@ -25,8 +25,8 @@ REPEATED_ROWS = 200_000
 
 
 def fit_thresholds(options: Threshold, data: Dataset, learner: Learner, seed: int) -> GroupThresholds:
-    counted = data.origin.is_real & (data.weights > 0)
-    counts = np.bincount(data.strata[counted], minlength=2 * len(data.groups)).reshape(-1, 2)
+    real = data.as_given()
+    counts = np.bincount(real.strata[real.weights > 0], minlength=2 * len(data.groups)).reshape(-1, 2)
     large = counts.min(axis=1) >= options.min_rows
     if large.sum() < 2:
         raise Unsuited(
@@ -34,8 +34,8 @@ def fit_thresholds(options: Threshold, data: Dataset, learner: Learner, seed: in
             f"{large.sum()}; merge small groups, or lower min_rows"
         )
     scorer = learner.fit(data)
-    scores = pd.DataFrame({"score": _scores(data, learner, scorer, options.folds, seed)})
-    scored = _unweighted(replace(data, features=scores).take(counted & large[data.groups.codes]))
+    scores = pd.DataFrame({"score": _scores(data, learner, scorer, options.folds, seed)[data.origin.is_real]})
+    scored = _unweighted(replace(real, features=scores).take((real.weights > 0) & large[real.groups.codes]))
     thresholds, shares = _optimise(options, scored)
     small = [name for name, rows, own in zip(data.groups.names, counts, large, strict=True) if rows.any() and not own]
     note = f"threshold: these groups have under {options.min_rows} rows of a class, and get the common threshold: "
