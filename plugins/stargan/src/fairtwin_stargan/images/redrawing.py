@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from fairtwin import Dataset, Features, Groups, Images, Ints, Model, Prediction, Translator
+from fairtwin import ABSTAIN, Dataset, Features, Groups, Images, Ints, Model, Prediction, Translator, Unsuited
 
 NO_GROUP = -1
 """As a source group, it makes the generator redraw an image even if that is in the target group already."""
@@ -37,6 +37,8 @@ class RedrawnModel(Model):
         for target in self.groups:
             drawn = self.translator.translate(features, np.full(count, NO_GROUP), np.full(count, target))
             answer = self.model.predict(drawn, groups)
+            if (answer.labels == ABSTAIN).any():
+                raise Unsuited("redrawn cannot average a model that abstains; put redrawn first in the chain")
             total += np.eye(self.classes)[answer.labels] if answer.probabilities is None else answer.probabilities
         return Prediction(total.argmax(axis=1), total / len(self.groups))
 
