@@ -93,7 +93,7 @@ class _Search:
             if step > one_scan * len(open_) or spent > one_scan * len(self.queries):
                 return open_
             for free in map(list, combinations(range(categories), level)):
-                query_keys = query_sums[open_] - query_terms[np.ix_(free, open_)].sum(axis=0)
+                query_keys = query_sums[open_] - query_terms[np.ix_(np.array(free, int), open_)].sum(axis=0)
                 self._search_buckets(open_, query_keys, row_sums - row_terms[free].sum(axis=0), MISMATCH * level)
             open_ = open_[self.distances[open_, -1] >= MISMATCH * (level + 1)]
         return open_[:0]

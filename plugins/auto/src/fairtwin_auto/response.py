@@ -120,7 +120,7 @@ class Response:
         gradient = sample.slope(by_odds) + np.tensordot(self.surprises, by_odds) @ self.along
         ridge = np.zeros(len(setting))
         sample.knobs.parts(ridge)[1][:] = RIDGE
-        value += ridge @ setting**2 + CAUTION * step @ step
+        value += float(ridge @ setting**2 + CAUTION * step @ step)
         # In points rather than fractions, which suits the optimiser's first step and its stopping rule.
         return 100 * value, 100 * (gradient + 2 * ridge * setting + 2 * CAUTION * step), counts
 

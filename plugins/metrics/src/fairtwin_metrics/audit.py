@@ -121,7 +121,7 @@ def _distances(first: pd.DataFrame, second: pd.DataFrame, real: pd.DataFrame) ->
         if column.dtype != "category" and (spread := column.std()) > 0:
             steps = np.fmin(steps, abs(np.subtract(*comparable(first[name], second[name]))) / spread)
         total += steps
-    return total / real.shape[1]
+    return np.asarray(total / real.shape[1])
 
 
 def _compare_images(made: MadeRows, strangers: Images) -> pd.DataFrame:

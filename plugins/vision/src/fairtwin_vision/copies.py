@@ -35,6 +35,6 @@ def image_root(path: Path, zipped: str, unpacked: str) -> Path:
     if not path.expanduser().is_dir():
         return path
     copy = open_archive(path)
-    zips = [name_of(copy, number) for number in np.flatnonzero(np.char.endswith(copy.names, b".zip"))]
+    zips = [name_of(copy, int(number)) for number in np.flatnonzero(np.char.endswith(copy.names, b".zip"))]
     zips = [name for name in zips if fnmatch(Path(name).name, zipped)]
     return copy.path / zips[0] if zips and (np.char.find(copy.names, os.fsencode(unpacked)) < 0).all() else path

@@ -72,7 +72,7 @@ def load_network(folder: Path, key: str, device: str) -> Network:
     mean, std = (
         torch.tensor(settings[name], dtype=torch.float32, device=device) for name in ("image_mean", "image_std")
     )
-    return Network(layers, settings["rescale_factor"] / std.expand(3), -mean / std)
+    return Network(layers, torch.tensor(settings["rescale_factor"], device=device) / std.expand(3), -mean / std)
 
 
 def _fold_batch_norm(layers: nn.Module) -> None:

@@ -61,9 +61,9 @@ class Retoucher(nn.Module):
 
     def forward(self, images: Tensor, targets: Tensor) -> Tensor:
         side, seen = images.shape[-1], resize(images, self.size).contiguous(memory_format=torch.channels_last)
-        light, tint, sharpen = self._fields(seen, self.codes[targets]).split([1, 3, 1], 1)
+        light, tint, sharpen = torch.split(self._fields(seen, self.codes[targets]), [1, 3, 1], 1)
         tint = resize(resize(tint, self.size // 4), self.size // 2)  # fine patterns of colour are never real
-        gain, sharpen = resize(torch.cat([light + TINT * tint, SHARPEN * sharpen], 1), side).split(3, 1)
+        gain, sharpen = torch.split(resize(torch.cat([light + TINT * tint, SHARPEN * sharpen], 1), side), 3, 1)
         base = self.recolour(images, targets)
         detail = base - resize(resize(base, self.size // 2), side)
         # In proportion to the brightness, as a change of skin or paint is: so black stays black.
@@ -75,7 +75,7 @@ class Retoucher(nn.Module):
         planes = images.contiguous().flatten(2)
         matrices = 4 * self.colour(self.codes[targets]).view(-1, 3, 3)
         matrices = matrices - matrices.mean(1, keepdim=True)
-        return (planes + matrices @ (planes + 1)).view(images.shape)
+        return torch.reshape(planes + matrices @ (planes + 1), images.shape)
 
     def _fields(self, maps: Tensor, codes: Tensor) -> Tensor:
         skips = []

@@ -31,7 +31,7 @@ class Clashes:
     def find(self, positions: NDArray[np.int32], changed: Mask) -> Mask:
         """Which of the changed fields clash with another field of their row."""
         found = np.zeros_like(changed)
-        suspects = changed & self.bits.any(axis=1)[positions]
+        suspects = changed & np.asarray(self.bits.any(axis=1))[positions]
         for field in np.flatnonzero(suspects.any(axis=0)):
             rows = np.flatnonzero(suspects[:, field])
             others = positions[rows]

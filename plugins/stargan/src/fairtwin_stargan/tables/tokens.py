@@ -169,7 +169,8 @@ def _donor_rows(tokens: NDArray[np.intp], groups: NDArray[np.intp], rng: np.rand
     first = np.where(counts > 0, starts, starts[:, :1])
     length = np.where(counts > 0, counts, counts.sum(axis=1, keepdims=True))
     spaced = (np.arange(DONORS) + rng.random((*counts.shape, DONORS))) / DONORS
-    return np.argsort(cells, kind="stable")[first[..., None] + (spaced * length[..., None]).astype(np.intp)]
+    places = first[..., None] + (spaced * length[..., None]).astype(np.intp)
+    return np.asarray(np.argsort(cells, kind="stable")[places])
 
 
 def _column(name: Any, column: pd.Series, donors: NDArray[np.intp]) -> Column:

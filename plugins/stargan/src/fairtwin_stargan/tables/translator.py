@@ -100,7 +100,7 @@ def _uniform(keys: Keys, seed: int, count: int) -> Floats:
 def _draw(generator: Generator, positions: NDArray[np.int32], targets: Ints, draws: Floats) -> Ints:
     def blocks(values: NDArray[np.generic], dtype: torch.dtype) -> tuple[torch.Tensor, ...]:
         padded = np.resize(values, (len(values) + -len(values) % BLOCK, *values.shape[1:]))
-        return torch.from_numpy(padded).to(dtype).split(BLOCK)
+        return torch.split(torch.from_numpy(padded).to(dtype), BLOCK)
 
     parts = zip(blocks(positions, torch.long), blocks(targets, torch.long), blocks(draws, torch.float32), strict=True)
     drawn = [generator.draw(generator.one_hot(rows), groups, uniform)[0] for rows, groups, uniform in parts]
