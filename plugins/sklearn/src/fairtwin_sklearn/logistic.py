@@ -8,6 +8,8 @@ from sklearn.linear_model import LogisticRegression
 from fairtwin_sklearn.sparsity import thinned
 
 NEWTON_COEFFICIENTS = 300
+MOST_BYTES_TO_COPY = 2**27
+"""newton-cg holds two further copies of a dense matrix, and L-BFGS none."""
 
 
 class QuickLogisticRegression(LogisticRegression):  # type: ignore[misc]
@@ -17,5 +19,7 @@ class QuickLogisticRegression(LogisticRegression):  # type: ignore[misc]
         classes = len(np.unique(y))
         coefficients = X.shape[1] * (classes if classes > 2 else 1)
         self.solver = "newton-cholesky" if coefficients <= NEWTON_COEFFICIENTS else "newton-cg"
+        if self.solver == "newton-cg" and isinstance(X, np.ndarray) and X.nbytes > MOST_BYTES_TO_COPY:
+            self.solver = "lbfgs"
         super().fit(thinned(X), y, sample_weight)
         return self
