@@ -13,8 +13,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 demo: $(RUNTIME)
 	$(BIN)/fairtwin compare adult
 
+# One thread each, or the test processes fight for the cores.
 test: lint
-	$(BIN)/pytest --numprocesses auto --dist loadfile
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadfile
 
 lint: $(ENV)
 	$(BIN)/ruff check .

@@ -2,8 +2,8 @@ TRADEOFF := $(VENV)/tradeoff
 TRADEOFF_RUN := PYTHONPATH=$(PEERS) $(BIN)/python tests/benchmarks/tradeoff.py $(DATA) $(TRADEOFF).csv
 
 .PHONY: bench-auto
-bench-auto: $(ENV) $(PEERS) ## Set auto against the peers, which are installed apart; carries on from .venv/tradeoff.csv (needs DATA)
+bench-auto: $(ENV) $(PEERS) ## Set auto against the peers; takes hours, and carries on if stopped (needs DATA)
 	$(TRADEOFF_RUN) --runners none auto
 	$(TRADEOFF_RUN) --tasks adult
-	$(TRADEOFF_RUN) --runners reduction-0.01 reduction-0.02 thresholds oxonfair scikit-fair --splits 3
+	$(TRADEOFF_RUN) --runners reduction-0.01 thresholds oxonfair scikit-fair --splits 2
 	$(BIN)/python tests/benchmarks/tradeoff_table.py $(TRADEOFF).csv docs/auto-adult.png

@@ -57,7 +57,7 @@ def plot(adult, path):
             own = means[means.index.str.split().str[0] == family]
             label = {"group": "group thresholds (needs sex)", "fairlearn": "fairlearn's reduction"}.get(family, family)
             axes.plot(own["gap"], own["accuracy"], style, label=label, markersize=12 if family == "auto" else 6)
-        axes.set(title=f"Adult by sex, {classifier}", xlabel="larger of the mean TPR and FPR gaps (points)")
+        axes.set(title=f"Adult by sex, {classifier}", xlabel="larger mean gap, TPR or FPR (points)")
         axes.set(ylabel="accuracy (%)", xlim=(0, None))
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False)
     figure.savefig(path, dpi=110)

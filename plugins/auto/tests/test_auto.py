@@ -24,6 +24,7 @@ from fairtwin import (
     register,
     train,
 )
+from fairtwin.plugins import catalogue
 from fairtwin_auto import Auto
 
 LOGISTIC = create(Classifier, "logistic")
@@ -196,7 +197,6 @@ def test_the_same_seed_gives_the_same_model(parts):
     assert np.array_equal(first, second)
 
 
-@register
 class RoleSwap(Generator):
     """Perfect twins: the role is the only thing that shows the group."""
 
@@ -210,7 +210,10 @@ class RoleSwap(Generator):
         return data.add(twins, self.name, np.arange(len(data)), groups=1 - data.groups.codes)
 
 
-def test_twins_are_tried_when_asked_for_or_when_weights_fall_short(parts):
+def test_twins_are_tried_when_asked_for_or_when_weights_fall_short(parts, monkeypatch):
+    monkeypatch.setattr(catalogue(), "entries", list(catalogue().entries))
+    register(RoleSwap)
+
     def tried(data, **options):
         return set(fit(data, Auto(generators=[RoleSwap.name], **options)).tables()["curve"]["twins"]) - {""}
 
