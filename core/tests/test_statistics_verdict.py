@@ -178,3 +178,8 @@ def test_ranks_across_datasets_give_friedmans_p():
 def test_the_pareto_set_holds_the_points_that_nothing_dominates(points):
     expected = [not any(q != p and q[0] >= p[0] and q[1] <= p[1] for q in points) for p in points]
     assert pareto(*np.array(points, float).T).tolist() == expected
+
+
+def test_narrowing_one_gap_does_not_beat_a_method_whose_largest_gap_is_smaller():
+    methods = {"none": UNFAIR, "even fpr": [(0.7097, 0.1), (0.75, 0.1)], "smaller": [(0.71, 0.06), (0.75, 0.1)]}
+    assert line(study(methods, sizes=(8000, 8000)).standings, method="smaller")["best"]

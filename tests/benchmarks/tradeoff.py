@@ -92,26 +92,23 @@ def oxonfair(training, test, classifier, context):
     """With inferred groups.
 
     Its search grows exponentially with their number, and did not end with four. So more than three are merged into the
-    largest group, those with a lower share of positives, and those with a higher.
+    largest group, those with a lower share of positives, and those with a higher. Version 0.3 fails on three if one of
+    them is never the likeliest, so three are merged into the largest and the rest.
     """
     from oxonfair import DataDict, FairPredictor, group_metrics
 
     sizes = np.bincount(training.groups.codes)
     shares = np.bincount(training.groups.codes, training.labels) / sizes
-    rank = np.arange(len(sizes)) if len(sizes) <= 3 else 1 + np.sign(shares - shares[sizes.argmax()]).astype(int)
+    rank = (sizes < sizes.max()) * 1 if len(sizes) <= 3 else 1 + np.sign(shares - shares[sizes.argmax()]).astype(int)
     fitted, held = split(training, 0.25, context.seed)
     encode = context.encoding(fitted.features, frames=classifier.capabilities.frames).encode
     X = encode(fitted.features)
     models = [classifier.build(0).fit(X, y) for y in (fitted.labels, rank[fitted.groups.codes])]
     scores, test_scores = (np.hstack([m.predict_proba(encode(p.features)) for m in models]) for p in (held, test))
     validation = DataDict(held.labels, scores, rank[held.groups.codes])
-    # By default a row joins a group only if that is 2/3 likely, and OxonFair 0.3 fails if one of three then has none.
-    sure = 2 / 3 if (scores[:, 2:].max(axis=0) > 2 / 3).all() else 0
     answers = {}
     for bound in (0.01, 0.02, 0.04, 0.08):
-        model = FairPredictor(
-            lambda s: s[:, :2].copy(), validation, inferred_groups=lambda s: s[:, 2:].copy(), threshold=sure
-        )
+        model = FairPredictor(lambda s: s[:, :2].copy(), validation, inferred_groups=lambda s: s[:, 2:].copy())
         model.fit(group_metrics.accuracy, group_metrics.equalized_odds_max, bound)
         answers[f"OxonFair {bound}"] = np.asarray(model.predict(DataDict(test.labels, test_scores)))
     return answers

@@ -153,4 +153,8 @@ class Standings:
         def unbeaten(methods: list[str], beats: Callable[[str, str], int]) -> list[str]:
             return [one for one in methods if not any(beats(other, one) > 0 for other in methods)] or methods
 
-        return unbeaten(unbeaten(candidates, self._fairer), self._more_accurate)
+        def fairer(method: str, other: str) -> int:
+            # Narrowing one pair's gap does not beat a method whose largest gap is the smaller.
+            return self._fairer(method, other) if self._gaps[method] < self._gaps[other] else 0
+
+        return unbeaten(unbeaten(candidates, fairer), self._more_accurate)
