@@ -19,6 +19,7 @@ from fairtwin_stargan.images.batches import Sampler, batches, read_ahead
 from fairtwin_stargan.images.plan import plan_training
 from fairtwin_stargan.images.redrawing import redrawn
 from fairtwin_stargan.images.tensors import repeatable, resize
+from fairtwin_stargan.images.tones import plain_tones, smoothed
 from fairtwin_stargan.images.trainer import ImageTrainer, Speed
 
 CPU = torch.device("cpu")
@@ -112,6 +113,25 @@ def test_twins_have_only_the_values_of_their_group(data):
 
     stencils = replace(data, features=Images.of(Stencils("stencils"), 24, 16))
     assert set(np.unique(twins(small(scale="paper").fit(stencils, Context(0, "cpu")), stencils))) == {0, 200}
+
+
+def test_twins_take_the_tones_of_their_group_even_from_a_generator_that_has_not_learnt_them(data):
+    class Dimmed(Noise):
+        def read(self, indices, size):
+            return super().read(indices, size) // np.where(indices % 2, 2, 1).astype(np.uint8)[:, None, None, None]
+
+    dimmed = replace(data, features=Images.of(Dimmed("dimmed"), 24, 16), groups=data.groups.by("sex"))
+    translator, codes = small().fit(dimmed, Context(0, "cpu")), dimmed.groups.codes
+    real, made = dimmed.features.read(), translator.translate(dimmed.features, codes, 1 - codes).read()
+    for group in (0, 1):
+        quantiles = [np.quantile(part, [0.1, 0.5, 0.9]) for part in (real[codes == group], made[codes != group])]
+        np.testing.assert_allclose(*quantiles, atol=2)
+
+
+@given(st.lists(st.integers(0, 255), min_size=256, max_size=256))
+def test_a_smoothed_curve_still_rises_between_the_same_ends(values):
+    curve = smoothed(np.array([[sorted(values)]], np.uint8))[0, 0].astype(int)
+    assert (curve[0], curve[-1]) == (min(values), max(values)) and (np.diff(curve) >= 0).all()
 
 
 def test_each_twin_is_compared_with_a_real_image_of_its_target_group(data):
@@ -238,7 +258,7 @@ def test_cuda_and_the_cpu_agree_on_losses_and_twins(data, scale):
     np.testing.assert_allclose(first_losses(data, scale, cuda, Speed()), expected, rtol=1e-3, atol=1e-4)
     fast = Speed(True, scale == "paper").on(cuda)
     np.testing.assert_allclose(first_losses(data, scale, cuda, fast), expected, rtol=0.03, atol=0.02)
-    translator = small(scale=scale).fit(data, Context(0, "cpu"))
+    translator = replace(small(scale=scale).fit(data, Context(0, "cpu")), tones=plain_tones(4))
     on_cuda = twins(replace(translator, device="cuda"), data, 40)
     assert np.abs(on_cuda.astype(int) - twins(translator, data, 40)).max() <= 1
 

@@ -35,11 +35,13 @@ def test_twins_take_the_other_colour_and_keep_their_digit():
 
 def test_stargan_halves_both_gaps_and_methods_for_tables_are_skipped():
     methods = ["none", "stargan", "nn", "reweigh", "smote"]
-    results = compare("colored-digits", methods=methods, analyses=["image-audit"], repeats=1, jobs=0, device="cpu")
-    cells = results.cells.set_index("method")
-    assert cells["status"].tolist() == ["ok", "ok", "ok", "ok", "skipped"]
-    gaps = cells[["tpr_gap", "fpr_gap"]]
-    assert (gaps.loc["stargan"] <= gaps.loc["none"] / 2).all()
+    grid = {"methods": methods, "classifiers": ["logistic", "forest"], "analyses": ["image-audit"]}
+    results = compare("colored-digits", **grid, repeats=1, jobs=0, device="cpu")
+    for classifier, share in (("logistic", 1 / 2), ("forest", 1 / 8)):  # trees would find any artefact, and use it
+        cells = results.cells.set_index(["classifier", "method"]).loc[classifier]
+        assert cells["status"].tolist() == ["ok", "ok", "ok", "ok", "skipped"]
+        gaps = cells[["tpr_gap", "fpr_gap"]]
+        assert (gaps.loc["stargan"] <= share * gaps.loc["none"]).all()
     assert results.tables["image_audit"]["passes_share"].min() >= 0.95
 
 

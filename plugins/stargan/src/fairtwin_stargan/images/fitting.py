@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,13 +14,13 @@ import torch
 from fairtwin import Context, Dataset, FairnessWarning, Images, InputError, Unsuited, digest
 from fairtwin_stargan.images.architecture import on_device
 from fairtwin_stargan.images.batches import Sampler, batches
-from fairtwin_stargan.images.palette import learn_palettes
 from fairtwin_stargan.images.plan import Plan, plan_training
 from fairtwin_stargan.images.pretraining import pretrain
 from fairtwin_stargan.images.samples import write_sheet
 from fairtwin_stargan.images.saving import Trained, image_marks
 from fairtwin_stargan.images.small_networks import Retoucher, RetouchLoss, SmallDiscriminator
 from fairtwin_stargan.images.tensors import repeatable
+from fairtwin_stargan.images.tones import learn_tones, plain_tones
 from fairtwin_stargan.images.trainer import ImageTrainer, Speed
 from fairtwin_stargan.images.translator import ImageTranslator, weights_of
 from fairtwin_stargan.runtime import choose_device, seeded_layers
@@ -27,7 +28,7 @@ from fairtwin_stargan.runtime import choose_device, seeded_layers
 if TYPE_CHECKING:
     from fairtwin_stargan import StarGAN
 
-REVISION = 1
+REVISION = 2
 """Raised whenever the same plan would train another generator. The package's source is no part of a checkpoint's key,
 because days of training should outlive an upgrade."""
 CHECKPOINT_SECONDS = 60.0
@@ -42,6 +43,10 @@ def fit_images(options: StarGAN, data: Dataset, context: Context) -> ImageTransl
         raise Unsuited("stargan needs training images of two groups")
     device = choose_device(context.device)
     trained = _loaded(options.load, data) if options.load else _trained(options, data, context, device)
+    return _translator(trained, options, data, context)
+
+
+def _translator(trained: Trained, options: StarGAN, data: Dataset, context: Context) -> ImageTranslator:
     saved = trained.architecture.levels
     names = (tuple(map(str, level)) for level in data.groups.levels)
     places = np.array([saved.index(name) if name in saved else -1 for name in names])
@@ -51,7 +56,7 @@ def fit_images(options: StarGAN, data: Dataset, context: Context) -> ImageTransl
             f"{'; '.join(map(', '.join, saved))}; protect the same attributes, or train another generator"
         )
     return ImageTranslator(
-        trained.architecture, trained.weights, trained.palettes, places, context.device, options.threads
+        trained.architecture, trained.weights, trained.tones, places, context.device, options.threads
     )
 
 
@@ -99,9 +104,11 @@ def _trained(options: StarGAN, data: Dataset, context: Context, device: torch.de
             with repeatable(options.threads, device, tf32=options.precision == "mixed"), torch.enable_grad():
                 trainer = new_trainer(plan, context.seed, speed, device, None if checkpoint.exists() else sampler)
                 _train(trainer, sampler, plan, checkpoint, samples / key[:8] if samples else None)
-            weights, palettes = weights_of(trainer.networks["generator"]), learn_palettes(data, sampler.size)
+            weights = weights_of(trainer.networks["generator"])
+            raw = Trained(plan.architecture, weights, plain_tones(len(data.groups.present)), image_marks(images))
+            tones = learn_tones(data, _translator(raw, options, data, context), sampler.size)
             workspace.mkdir(exist_ok=True)
-            Trained(plan.architecture, weights, palettes, image_marks(images)).write(result)
+            replace(raw, tones=tones).write(result)
             checkpoint.unlink(missing_ok=True)
         trained = Trained.read(result)
     if destination:  # named by its content, so that it never replaces another

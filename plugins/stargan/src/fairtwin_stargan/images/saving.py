@@ -22,12 +22,12 @@ KEY = "fairtwin"
 class Trained:
     architecture: ImageArchitecture
     weights: bytes
-    palettes: Pixels
+    tones: Pixels
     seen: Ints
     """The `image_marks` of its training images."""
 
     def write(self, path: Path) -> None:
-        extras = {"palettes": torch.from_numpy(self.palettes), "seen": torch.from_numpy(self.seen)}
+        extras = {"tones": torch.from_numpy(self.tones), "seen": torch.from_numpy(self.seen)}
         about = json.dumps({"format": FORMAT, "architecture": asdict(self.architecture)})
         write_atomically(path, safetensors.torch.save(safetensors.torch.load(self.weights) | extras, {KEY: about}))
 
@@ -44,10 +44,10 @@ class Trained:
             if about["format"] <= FORMAT:
                 architecture = TypeAdapter(ImageArchitecture).validate_python(about["architecture"])
                 tensors = safetensors.torch.load_file(files[0])
-                palettes, seen = (tensors.pop(name).numpy().copy() for name in ("palettes", "seen"))
+                tones, seen = (tensors.pop(name).numpy().copy() for name in ("tones", "seen"))
                 with torch.device("meta"):  # checks every shape, and allocates nothing
                     architecture.generator().load_state_dict(tensors, assign=True)
-                return cls(architecture, safetensors.torch.save(tensors), palettes, seen)
+                return cls(architecture, safetensors.torch.save(tensors), tones, seen)
         except (SafetensorError, OSError, KeyError, TypeError, ValueError, RuntimeError):
             raise InputError(f"{files[0]} is damaged, or is not a generator that stargan saved") from None
         raise InputError(f"{files[0]} was saved by a later release; upgrade fairtwin-stargan")

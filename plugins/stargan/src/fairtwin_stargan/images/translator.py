@@ -10,8 +10,8 @@ from torch import nn
 
 from fairtwin import Features, Images, InputError, Ints, Mask, Pixels, digest
 from fairtwin_stargan.images.architecture import ImageArchitecture, on_device
-from fairtwin_stargan.images.palette import bound, snap
 from fairtwin_stargan.images.tensors import repeatable, resize, to_pixels, to_tensor
+from fairtwin_stargan.images.tones import bound, smoothed, toned
 from fairtwin_stargan.runtime import choose_device, seeded_layers
 
 
@@ -20,7 +20,7 @@ class ImageTranslator:
     architecture: ImageArchitecture
     weights: bytes
     """In the safetensors format."""
-    palettes: Pixels
+    tones: Pixels
     places: Ints
     """For each of the dataset's groups, its place in the architecture's levels; -1 if it had no training image."""
     device: str
@@ -47,7 +47,7 @@ class Twins:
     @cached_property
     def fingerprint(self) -> str:
         made, images = self.translator, self.originals
-        maker = made.architecture, made.weights, made.palettes, self._device.type, made.threads
+        maker = made.architecture, made.weights, made.tones, self._device.type, made.threads
         sources = [source.fingerprint for source in images.sources]
         return digest(*maker, sources, images.source, images.index, self.targets, self.unchanged)
 
@@ -73,14 +73,12 @@ class Twins:
         before, filled = originals.read(max(size, own)), np.resize(np.arange(len(rows)), count)
         images = to_tensor(torch.from_numpy(before[filled]).to(device))
         after = to_pixels(generator(images, torch.from_numpy(self.targets[rows][filled]).long().to(device)))
-        palettes = self.translator.palettes[self.targets[rows]]
-        after = (bound if size > own else snap)(after[: len(rows)], palettes)
+        tones = self.translator.tones[self.targets[rows]]
+        after = toned(after[: len(rows)], smoothed(tones) if size > own else tones)
         if size < own:
             change = torch.from_numpy((after.astype(np.float32) - before)[filled]).permute(0, 3, 1, 2)
             before = originals.read(size)
-            after = bound(
-                before + resize(change, size)[: len(rows)].permute(0, 2, 3, 1).round().int().numpy(), palettes
-            )
+            after = bound(before + resize(change, size)[: len(rows)].permute(0, 2, 3, 1).round().int().numpy(), tones)
         return np.where(self.unchanged[rows, None, None, None], before, after)
 
 
