@@ -15,9 +15,9 @@ from torch import nn
 
 import fairtwin
 
-ROWS = ["none", "reweigh", "{gan}", "nn", "{gan}+consistent"]
-"""Those of Tables 2 and 3."""
-TWO = {"protected": ["gender", "race=White"], "rows": 2000}
+ROWS = ["none", "reweigh", "{gan}", "nn", "{gan}+consistent", "{gan}+redrawn", "auto"]
+"""Those of Tables 2 and 3, and two more."""
+TWO = {"protected": ["gender", "race=White"], "rows": 4000}
 JUDGE_SIDE, JUDGE_STEPS = 48, 2000
 
 
@@ -66,22 +66,18 @@ def main():
     parser.add_argument("part", choices=["gender", "judge", "ages", "two"])
     parser.add_argument("images", type=Path, help="a copy of FairFace")
     parser.add_argument("--out", type=Path, default=Path("fairtwin-runs"))
-    parser.add_argument("--rows", type=int, help="a subset, for ages; or for gender, with the saved generator")
-    parser.add_argument("--no-gan", action="store_true", help="leave out the rows that need a generator")
     arguments = parser.parse_args()
     part, saved = arguments.part, arguments.out / "faces-generator"
     if part == "judge":
         return judge(arguments.images, saved)
     gan, options = {
-        "gender": (f"stargan(weight=1,{'load' if arguments.rows else 'save'}='{saved}')", {}),
+        "gender": (f"stargan(weight=1,save='{saved}')", {}),
         "ages": (f"stargan(weight=1,load='{saved}')", {"target": "age"}),
-        "two": ("stargan(weight=1,steps=600)", TWO),
+        "two": ("stargan(weight=1)", TWO),
     }[part]
-    options = options | ({"rows": arguments.rows} if arguments.rows else {})
-    rows = [*ROWS, "auto", *["{gan}+redrawn"] * (part == "two")]
-    rows = [row for row in rows if not (arguments.no_gan and "{gan}" in row)]
+    rows = [row for row in ROWS if part != "two" or "redrawn" not in row]
     methods = [{"label": row.format(gan="stargan"), "steps": row.format(gan=gan)} for row in rows]
-    analyses = [] if part == "ages" or arguments.no_gan else ["image-audit(images=300)", "twin-sheet", "grad-cam"]
+    analyses = [] if part == "ages" else ["image-audit", "twin-sheet", "grad-cam"]
     start = time.process_time()
     results = fairtwin.compare(
         "fairface",

@@ -10,24 +10,27 @@ from fairtwin import Classifier, Context, Dataset, Floats, Ints, Mask
 
 ROWS_A_GROUP = 15_000
 """More add little to a model that only steers."""
+SCALE_ROWS = 2_000
 
 
 def memberships(data: Dataset, parts: Sequence[tuple[Mask, Mask]], context: Context) -> Floats:
     """Shape (rows, classes, groups). A row's figures come from a model that saw neither it nor its source."""
     encoded = context.encoding(data.real().features, frames=True).encode(data.features)
     is_table = isinstance(encoded, pd.DataFrame)
-    name, options = (
-        ("boosting", {"trees": 30, "learning_rate": 0.2, "leaves": 24}) if is_table else ("logistic", {"C": 0.01})
-    )
-    classifier = context.component(Classifier, name, **options)
+    if is_table:
+        classifier = context.component(Classifier, "boosting", trees=30, learning_rate=0.2, leaves=24)
+    else:
+        # The penalty follows the features' scale, which differs from one encoder to another.
+        variance = float(encoded[:: 1 + len(data) // SCALE_ROWS].var(axis=0).sum()) or 1.0
+        classifier = context.component(Classifier, "logistic", C=1 / variance)
     classes, codes = len(data.classes), data.groups.codes
 
     def inputs(rows: Ints, labels: Ints) -> Any:
         if is_table:
             label = pd.Series(pd.Categorical.from_codes(labels, range(classes)))
             return pd.concat([encoded.take(rows).reset_index(drop=True), label], axis=1, ignore_index=True)
-        # The label's columns are scaled up so that the penalty, which is meant for the features, spares them.
-        return np.hstack([encoded[rows], 10 * np.eye(classes, dtype=encoded.dtype)[labels]])
+        # The label's columns are as long as a whole row, so that the penalty spares them.
+        return np.hstack([encoded[rows], variance**0.5 * np.eye(classes, dtype=encoded.dtype)[labels]])
 
     shares = np.zeros((len(data), classes, len(data.groups)), np.float32)
     rng = np.random.default_rng(context.seed)

@@ -30,6 +30,7 @@ RETREATS = 2
 PROBE_WEIGHT = 0.3
 LEAST_TWIN_WEIGHT = 0.02
 MOST_ROWS_FOR_TWINS = 100_000
+MOST_PIXELS_FOR_TWINS = 1_000_000
 MOST_EFFECTS = 250_000_000
 """A gigabyte for each of the few arrays with a figure for every row, class and group."""
 
@@ -56,8 +57,7 @@ def search(options: Auto, data: Dataset, learner: Learner, context: Context) -> 
     stages, chosen, untried = {"": stage}, reference, []
     if goal.calls_for_remedy(reference.counts):
         chosen = without_twins = stage.improve(tradeoff, reference)
-        affordable = not isinstance(data.features, Images) and len(data) <= MOST_ROWS_FOR_TWINS
-        needed = options.twins == "if-needed" and affordable and goal.misses(chosen.counts).any()
+        needed = options.twins == "if-needed" and _twins_are_cheap(data) and goal.misses(chosen.counts).any()
         for name in options.generators if needed or options.twins == "always" else ():
             try:
                 stages[name] = stage.with_twins(name, without_twins)
@@ -153,6 +153,12 @@ class _Stage:
 
     def _response(self, around: Point) -> Response:
         return Response(self.sample, around, [point for point in self.points if point is not around])
+
+
+def _twins_are_cheap(data: Dataset) -> bool:
+    if isinstance(data.features, Images):
+        return len(data) * data.features.size**2 <= MOST_PIXELS_FOR_TWINS
+    return len(data) <= MOST_ROWS_FOR_TWINS
 
 
 def _lost(utility: Floats, counts: Floats) -> tuple[float, Floats]:
