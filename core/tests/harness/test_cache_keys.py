@@ -14,7 +14,19 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import fairtwin
-from fairtwin import Context, Encoder, Generator, InputError, Metric, compare, create, digest, register, sources
+from fairtwin import (
+    Classifier,
+    Context,
+    Encoder,
+    Generator,
+    InputError,
+    Metric,
+    compare,
+    create,
+    digest,
+    register,
+    sources,
+)
 from fairtwin.context import component_key
 from fairtwin.keys import code_key, value_key
 
@@ -44,6 +56,24 @@ def test_adding_a_classifier_a_metric_a_wrapper_or_a_weight_trains_no_generator_
     results = compare(make_data(), methods=more, classifiers="logistic,svm", metrics="auc", **QUICK)
     assert set(results.cells["status"]) == {"ok"}
     assert len(log.lines("twins")) == 1
+
+
+def test_the_plain_fit_inside_a_wrapper_serves_the_method_without_it(probes, make_data, log):
+    class Logged(type(create(Classifier, "logistic"))):
+        log: str
+
+        def build(self, seed):
+            return make_pipeline(FunctionTransformer(self.see), super().build(seed))
+
+        def see(self, matrix):
+            probes.note(self.log, f"rows {matrix.shape[0]}")
+            return matrix
+
+    grid = {"classifiers": [Logged(log=str(log))], "test_size": 100, "cache": False, **QUICK}
+    alone = compare(make_data(400), methods="none", **grid).cells
+    both = compare(make_data(400), methods="none,threshold(folds=2)", **grid).cells
+    assert [line[0] for line in log.lines("rows")].count("300") == 2  # once in each run
+    assert both["auc"][0] == alone["auc"][0]
 
 
 def test_an_encoder_is_fitted_once_for_each_split(probes, make_data, log):

@@ -85,5 +85,29 @@ class Trial:
         return replace(self, method=Method.of((*steps[:place], component, *steps[place + 1 :])))
 
     def _prepared(self) -> tuple[Learner, Dataset]:
-        learner = ClassifierLearner.of(self.classifier, self.train, self.context)
+        learner = _SharingLearner(ClassifierLearner.of(self.classifier, self.train, self.context), self)
         return wrap(self.method, learner, self.context), self.augmented
+
+
+@dataclass(frozen=True)
+class _SharingLearner:
+    """A wrapper such as `threshold` begins with the very fit that the method without it consists of.
+
+    Only wrappers, whose cells go first, keep that fit: most models are wanted by no other cell, and some are large.
+    """
+
+    inner: ClassifierLearner
+    trial: Trial
+
+    def fit(self, data: Dataset) -> Model:
+        trial, context = self.trial, self.inner.context
+        if data is not trial.augmented:
+            return self.inner.fit(data)
+        parts = [one and component_key(one) for one in (trial.classifier, context.encoder)]
+        key = ("fit", parts, trial.train.fingerprint, data.fingerprint, package_key(CORE))
+
+        def work(inner: Context) -> Model:
+            inner.reached.update(context.reached)  # the default encoder is part of the model
+            return self.inner.fit(data)
+
+        return context.remember(key, work) if trial.method.wrappers else context.recall(key) or self.inner.fit(data)

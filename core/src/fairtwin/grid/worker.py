@@ -23,6 +23,8 @@ from fairtwin.cache import DiskCache
 ONE_THREAD = dict.fromkeys(
     (f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR")), "1"
 ) | {"VECLIB_MAXIMUM_THREADS": "1"}
+KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
+"""Else glibc hands a cell's matrices back to the system, and the next spends a tenth of its time on page faults."""
 WATCH_SECONDS = 0.05
 
 Answer = bytes | tuple[str, float]
@@ -91,7 +93,7 @@ def python_command(module: str) -> tuple[list[str], dict[str, str]]:
     """The arguments and environment that run a module as this process would import it."""
     # -P keeps the current folder off the path, unless it is on this process's.
     path = os.pathsep.join(entry or "." for entry in sys.path)
-    return [sys.executable, "-P", "-m", module], os.environ | ONE_THREAD | {"PYTHONPATH": path}
+    return [sys.executable, "-P", "-m", module], KEEP_FREED_MEMORY | os.environ | ONE_THREAD | {"PYTHONPATH": path}
 
 
 def _launch() -> subprocess.Popen[bytes]:
