@@ -49,3 +49,9 @@ def test_the_linear_svm_reaches_liblinear_s_optimum(seed, density, C, noise):
     theirs = LinearSVC(C=C, dual=False, tol=1e-12, max_iter=10_000).fit(X, y, weights)
     ours = QuickLinearSVC(C=C).fit(X, y, weights)
     np.testing.assert_allclose(ours.decision_function(X), theirs.decision_function(X), rtol=1e-3, atol=1e-3)
+
+
+def test_boosting_takes_a_long_table_with_columns_that_are_hardly_ever_filled():
+    X = np.full((400_000, 9), np.nan)
+    X[:, 0], X[np.arange(8), np.arange(1, 9)] = np.arange(len(X)) % 2, 1
+    assert TableBoostingClassifier(trees=1).fit(X, X[:, 0]).predict(X[:2]).tolist() == [0, 1]

@@ -11,6 +11,8 @@ from fairtwin import Floats
 
 MOST_CATEGORIES = 255
 BINS = 255
+LEAST_FILLED = 1e-4
+"""Twenty of the 200,000 rows that scikit-learn draws for its bins."""
 
 
 class TableBoostingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -37,7 +39,7 @@ class TableBoostingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
             categorical_features=list(self.codes_) or None,
             early_stopping=False,
             random_state=self.random_state,
-        ).fit(_none_empty(self._numbers(X)), y, sample_weight)
+        ).fit(_none_empty(self._numbers(X), sample_weight), y, sample_weight)
         self.classes_ = self.booster_.classes_
         return self
 
@@ -58,9 +60,11 @@ class TableBoostingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         return X
 
 
-def _none_empty(numbers: Any) -> Any:
-    """scikit-learn cannot bin a column with no value, as a rarely filled one may be in a fold. It becomes constant."""
-    empty = np.isnan(numbers).all(axis=0)
+def _none_empty(numbers: Any, weights: Any) -> Any:
+    """A column with next to no values becomes constant: scikit-learn fails if its sample for the bins has none."""
+    empty = np.array(
+        [np.average(~np.isnan(column), weights=weights) < LEAST_FILLED for column in np.transpose(numbers)]
+    )
     return np.where(empty, 0.0, numbers) if empty.any() else numbers
 
 
