@@ -53,7 +53,7 @@ def test_a_whole_column_keeps_a_new_fraction_or_gap(loans, data):
 def test_an_unseen_category_is_not_missing_and_is_pointed_out(loans, data):
     new = loans[:3].assign(zip=["ZZ9", "ab1 ", "zz9"])
     assert data.about.recipe.features(new)["zip"].tolist() == ["zz9", "AB1", "zz9"]
-    assert data.about.recipe.unseen(new) == ["'zip' has values that training did not see in 2 rows: 'ZZ9', 'zz9'."]
+    assert data.about.recipe.unseen(new) == ["'zip' has values that training did not see in 2 rows: 'ZZ9' and 'zz9'."]
 
 
 def test_text_that_was_disarmed_for_a_spreadsheet_is_the_same_text(loans):

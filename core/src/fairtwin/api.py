@@ -11,7 +11,7 @@ from fairtwin.components import Loader
 from fairtwin.data.dataset import Dataset
 from fairtwin.errors import InputError, did_you_mean
 from fairtwin.grid.entries import choices, dataset_entry
-from fairtwin.grid.folder import check_run_folder
+from fairtwin.grid.folder import claim_run_folder
 from fairtwin.grid.results import Results
 from fairtwin.grid.run import Machines, Run
 from fairtwin.grid.spec import Grid, GridFile
@@ -58,7 +58,7 @@ def run(
     machines = Machines.parse({name: options.pop(name) for name in Machines.model_fields if name in options}, "run")
     loaded = Run.of(Grid.of({**grid, **options}) if isinstance(grid, Mapping) else Grid.read(grid, **options), machines)
     if out is not None:
-        check_run_folder(Path(out), loaded.identity, force)
+        claim_run_folder(Path(out), loaded.identity, force)
     results = loaded.execute()
     if out is not None:
         results.save(out, force=force)

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, get_args, get_origin
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, Self, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from fairtwin.errors import InputError, did_you_mean
 
@@ -35,6 +35,17 @@ class Options(BaseModel):
     """Settings that come from users, and so are checked."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, arbitrary_types_allowed=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _any_spelling(cls, options: Any) -> Any:
+        """A choice may be written as other libraries spell it: `demographic_parity` for `demographic-parity`."""
+        for name, field in cls.model_fields.items() if isinstance(options, dict) else ():
+            if get_origin(field.annotation) is Literal and isinstance(given := options.get(name), str):
+                usual, choices = given.lower().replace("_", "-").replace(" ", "-"), get_args(field.annotation)
+                if given not in choices and usual in choices:
+                    options = options | {name: usual}
+        return options
 
     @classmethod
     def parse(cls, options: Mapping[str, Any], where: str) -> Self:
@@ -147,6 +158,9 @@ class TwinGenerator(Generator):
     """A generator that learns, without the labels, to move any row into any group. A subclass writes `fit`."""
 
     capabilities = Capabilities(twins=True, needs_labels=False)
+
+    unlearnt: ClassVar[frozenset[str]] = frozenset({"weight", "max_twins"})
+    """The options that `fit` does not read, so that cells which differ only in them share its result."""
 
     weight: float = Field(1.0, gt=0, description="the weight of a twin, as a share of its source's")
     max_twins: int = Field(

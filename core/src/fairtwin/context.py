@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -70,7 +70,7 @@ class Context:
     def translator(self, generator: TwinGenerator, data: Dataset) -> Translator:
         """The fitted form of a twin generator. It is shown no labels, and is shared whatever the twins' weight."""
         blind = replace(data, labels=np.zeros_like(data.labels), classes=(None,))
-        key = ("translator", component_key(generator, ignore={"weight", "max_twins"}), blind.fingerprint)
+        key = ("translator", component_key(generator, ignore=generator.unlearnt), blind.fingerprint)
         return self.of(generator).remember(key, lambda inner: generator.fit(blind, inner))
 
     def encoding(self, features: Features, *, frames: bool = False) -> Encoding:
@@ -129,9 +129,9 @@ class Context:
         return digest(value_key(key), self.seed, self.device)
 
 
-def component_key(component: Component, ignore: set[str] | None = None) -> str:
+def component_key(component: Component, ignore: Collection[str] = ()) -> str:
     """Changes whenever a component's options or code do, or a file that one of its options names."""
-    options = [(name, value) for name, value in component if name not in (ignore or ())]
+    options = [(name, value) for name, value in component if name not in ignore]
     values = [one for _, value in options for one in (value if isinstance(value, tuple | list) else [value])]
     paths = [value for value in values if isinstance(value, Path)]
     files = [(file.name, stamp(file)) for path in paths for file in (sorted(path.glob("*")) or [path])]

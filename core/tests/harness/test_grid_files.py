@@ -176,3 +176,28 @@ def test_another_host_trains_a_generator_again_only_if_that_saves_time(probes):
             waiting.finished(job, seconds)
         assert (waiting.take(seats[1], seats) is not None) == expected
         assert waiting.take(seats[1], seats[1:])  # the first host has gone
+
+
+def test_a_choice_may_be_spelled_as_other_libraries_spell_it():
+    given = Method.parse("threshold(constraint=Demographic_Parity,objective=balanced_accuracy)")
+    assert given == Method.parse("threshold(constraint=demographic-parity,objective=balanced-accuracy)")
+
+
+def test_an_analysis_that_is_asked_for_is_not_left_out_in_silence(make_data):
+    grid = {"methods": "reweigh", "repeats": 1, "jobs": 0}
+    with pytest.raises(InputError, match="twin-rows shows individuals; allow that with --examples"):
+        compare(make_data(), analyses="twin-rows", **grid)
+    (note,) = compare(make_data(), analyses="image-audit", **grid).tables["notes"]["note"]
+    assert note == "the analysis image-audit was skipped: image-audit does not take tables"
+
+
+def test_pictures_of_methods_with_nearly_the_same_name_are_all_kept(probes, make_data):
+    methods = [{"label": label, "steps": "twins"} for label in ("a b", "a/b")]
+    results = compare(make_data(), methods=methods, analyses="twin-rows", examples=True, repeats=1, jobs=0)
+    assert len(results.pictures) == 2
+
+
+def test_a_folder_that_cannot_be_written_is_refused_before_any_work(probes, make_data, log):
+    with pytest.raises(InputError, match="cannot write to"):
+        compare(make_data(), methods=f"twins(log='{log}')", jobs=0, out=log.path / "run")
+    assert not log.lines("twins")

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,6 +15,7 @@ from fairtwin import (
     Model,
     Prediction,
     Unsuited,
+    augment,
     create,
     load_model,
     train,
@@ -73,3 +76,13 @@ def test_a_stored_model_gives_the_same_answers(make_loans, tmp_path):
     answers = pd.Series(model.predict(rows))
     assert answers.isna().any()
     assert pd.Series(load_model(tmp_path / "model").predict(rows)).equals(answers)
+
+
+def test_a_group_of_no_weight_gets_and_gives_no_twins(make_data):
+    data = make_data()
+    data = replace(data, groups=Groups.of(pd.DataFrame({"site": np.resize(list("abc"), len(data))})))
+    data, method = data.reweighted((data.groups.codes != 2).astype(float)), Method.parse("stargan(steps=5)+consistent")
+    made = augment(data, method, Context(0))
+    assert np.bincount(made.groups.codes[len(data) :]).tolist() == np.bincount(data.groups.codes)[1::-1].tolist()
+    model = train(data, method, create(Classifier, "logistic"), Context(0))
+    assert len(model.predict(data.features, data.groups).labels) == len(data)

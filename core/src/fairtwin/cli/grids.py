@@ -81,7 +81,7 @@ def _execute(grid: Grid, name: str, arguments: Namespace) -> int:
     from fairtwin.cli.console import tell
     from fairtwin.cli.progress import progress_bars
     from fairtwin.cli.table import show_results
-    from fairtwin.grid.folder import check_run_folder
+    from fairtwin.grid.folder import claim_run_folder
     from fairtwin.grid.run import Machines, Run
     from fairtwin.statistics.gates import Gate
     from fairtwin.tables import describe
@@ -89,8 +89,7 @@ def _execute(grid: Grid, name: str, arguments: Namespace) -> int:
     gates = [Gate.parse(text, grid) for text in arguments.fail_above]
     run = Run.of(grid, Machines.parse(given(arguments, Machines.model_fields), "the run"))
     folder = arguments.out or Path("fairtwin-runs", f"{name}-{run.identity[:8]}")
-    check_run_folder(folder, run.identity, arguments.force)
-    folder.mkdir(parents=True, exist_ok=True)
+    claim_run_folder(folder, run.identity, arguments.force)
     for data in run.datasets.values():
         tell(*describe(data), "")
     with progress_bars(run.jobs) as advance:

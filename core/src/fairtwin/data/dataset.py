@@ -150,14 +150,16 @@ class Dataset:
         """Each twin's source row and target group, and the number of twins that it stands for.
 
         A row gets a twin in each other group or, if that makes more than `limit` in all, in a random few of them.
+        A row of no weight counts as absent.
         """
-        present = self.groups.present
+        rows = np.flatnonzero(self.weights)
+        present, places = np.unique(self.groups.codes[rows], return_inverse=True)
         others = len(present) - 1
-        each = min(others, max(1, limit // len(self)))
-        start = np.random.default_rng(seed).integers(0, others, (len(self), 1)) if each < others else 0
+        each = min(others, max(1, limit // len(rows)))
+        start = np.random.default_rng(seed).integers(0, others, (len(rows), 1)) if each < others else 0
         steps = 1 + (start + np.arange(each)) % max(others, 1)
-        targets = present[(np.searchsorted(present, self.groups.codes)[:, None] + steps) % len(present)]
-        return np.repeat(np.arange(len(self)), each), targets.ravel(), others / max(each, 1)
+        targets = present[(places[:, None] + steps) % len(present)]
+        return np.repeat(rows, each), targets.ravel(), others / max(each, 1)
 
     def resampled(self, seed: int) -> Dataset:
         """As many rows, of equal weight, each drawn in proportion to its weight (systematic resampling)."""

@@ -53,7 +53,7 @@ class Backlog:
         for job in jobs:
             first = next(iter(job.chain.method.generators), None)
             is_trained, split = isinstance(first, TwinGenerator), (job.data_key, job.cell.repeat)
-            options = first and [pair for pair in first if not (is_trained and pair[0] in ("weight", "max_twins"))]
+            options = first and [pair for pair in first if pair[0] not in getattr(first, "unlearnt", ())]
             key = (split, type(first), repr(options), job.uses_gpu)
             family = self._families[job] = families.setdefault(key, _Family(split, is_trained, job.uses_gpu))
             # Wrappers fit many times, and a long job that starts last keeps everyone waiting.

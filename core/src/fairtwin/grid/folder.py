@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,16 @@ def check_run_folder(folder: Path, identity: str, force: bool) -> dict[str, Any]
     if occupied and (record.get("identity"), record.get("format")) != (identity, FORMAT) and not force:
         raise refusal(folder, "the results of another run" if record else "other files")
     return record
+
+
+def claim_run_folder(folder: Path, identity: str, force: bool) -> None:
+    """Make the folder before any training, so that one which cannot be written costs nothing."""
+    check_run_folder(folder, identity, force)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}; choose another folder") from None
 
 
 def refusal(folder: Path, holds: str) -> InputError:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import platform
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -21,7 +21,7 @@ from fairtwin.grid.folder import CELLS, STATISTICS
 from fairtwin.grid.job import Cell, Finding, Job, outer_split
 from fairtwin.grid.results import Results
 from fairtwin.grid.spec import Grid
-from fairtwin.keys import derive_seed
+from fairtwin.keys import derive_seed, digest
 from fairtwin.outcome import Outcome
 from fairtwin.plugins import installed_versions
 from fairtwin.rates import RATES
@@ -53,10 +53,12 @@ class Gatherer:
             self._add_cell(job, finding)
         elif finding.status == "failed":
             notes.append(f"the analysis {job.analysis.name} failed: {finding.reason}")
+        elif finding.status == "skipped" and not job.analysis.by_default:
+            notes.append(f"the analysis {job.analysis.name} was skipped: {finding.reason}")
         outputs = {**finding.outputs, **({"notes": pd.DataFrame({"note": notes})} if notes else {})}
         for name, output in outputs.items():
             if isinstance(output, bytes):
-                self._pictures[_file_name(f"{name}-{job.cell.dataset}-{job.cell.method}")] = output
+                self._pictures[f"{name}-{job.cell.dataset}-{job.cell.method}"] = output
             else:
                 self._tables[_table_name(name)].setdefault(job.cell, []).append(output)
 
@@ -80,7 +82,7 @@ class Gatherer:
             "datasets": {name: self._about(name, data) for name, data in self.datasets.items()},
             "versions": {"python": platform.python_version(), **installed_versions()},
         }
-        return Results(cells, statistics, tables, dict(sorted(self._pictures.items())), record)
+        return Results(cells, statistics, tables, _filed(self._pictures), record)
 
     def _add_cell(self, job: Job, finding: Finding) -> None:
         cell = job.cell
@@ -207,6 +209,15 @@ def _joined(parts: dict[Cell, list[pd.DataFrame]], order: list[Cell]) -> pd.Data
 
 def _file_name(text: str) -> str:
     return re.sub(r"[^\w+=.-]+", "-", text).strip("-.")[:150]
+
+
+def _filed(pictures: dict[str, bytes]) -> dict[str, bytes]:
+    """By file names that differ, even where the titles differ only in what a file name cannot hold."""
+    alike = Counter(_file_name(title).lower() for title in pictures)
+    return {
+        _file_name(title) + f"-{digest(title)[:6]}" * (alike[_file_name(title).lower()] > 1): picture
+        for title, picture in sorted(pictures.items())
+    }
 
 
 def _table_name(text: str) -> str:

@@ -113,6 +113,8 @@ class Grid:
         if len(encoders) > 1:
             raise InputError(f"{where} may have only one encoder")
         analyses = expand(_default_analyses() if given.analyses is None else given.analyses, Analysis)
+        if given.analyses and not given.examples and all(one.component.shows_rows for one in analyses):
+            raise InputError(f"the analysis {analyses[0].label} shows individuals; allow that with --examples")
         grid = cls(
             Protocol(**{name: getattr(given, name) for name in Protocol.model_fields}),
             expand(given.datasets, Loader),

@@ -12,7 +12,8 @@ import pandas as pd
 
 from fairtwin.statistics.tables import Statistics
 from fairtwin.statistics.verdict import Verdict
-from fairtwin.statistics.wording import heading, listed, percent
+from fairtwin.statistics.wording import heading, percent
+from fairtwin.tables.spelling import listed
 
 MAIN_METRICS = ("accuracy", "recall", "tpr_gap", "fpr_gap", "eo_gap")
 CLEAR_GAP = "clear_gap"

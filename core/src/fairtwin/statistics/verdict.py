@@ -12,7 +12,8 @@ import numpy as np
 from fairtwin.statistics.block import MOST_METHODS
 from fairtwin.statistics.gaps import ODDS
 from fairtwin.statistics.tables import Statistics
-from fairtwin.statistics.wording import group_name, heading, listed, percent
+from fairtwin.statistics.wording import group_name, heading, percent
+from fairtwin.tables.spelling import listed
 
 FEW_ROWS = 30
 LOW_RECALL = 0.2

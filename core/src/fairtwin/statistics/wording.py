@@ -1,7 +1,6 @@
 """How figures and names are written, the same in the terminal, the notebook and the report."""
 
 import math
-from collections.abc import Iterable
 
 HEADINGS = {
     "auc": "AUC",
@@ -31,18 +30,6 @@ def heading(name: str) -> str:
     'TPR gap'
     """
     return " ".join(HEADINGS.get(word, word) for word in name.split("_"))
-
-
-def listed(names: Iterable[str], most: int = 6) -> str:
-    """A list in words.
-
-    >>> listed("abc"), listed("abcd", most=2)
-    ('a, b and c', 'a, b and 2 more')
-    """
-    words = list(names)
-    if len(words) > most:
-        words = [*words[:most], f"{len(words) - most} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def group_name(attributes: str, group: str) -> str:

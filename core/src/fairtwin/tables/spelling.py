@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 BLANKS = frozenset({"", "?", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"})
 """These mean a missing value in any column."""
@@ -54,9 +54,16 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
-def listed(items: Sequence[object], most: int = 6) -> str:
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(str, items[:most])) + more
+def listed(items: Iterable[object], most: int = 6) -> str:
+    """A list in words.
+
+    >>> listed("abc"), listed("abcd", most=2)
+    ('a, b and c', 'a, b and 2 more')
+    """
+    names = list(map(str, items))
+    if len(names) > most:
+        names = [*names[:most], f"{len(names) - most:,} more"]
+    return " and ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)
 
 
 def counted(count: int, noun: str = "row") -> str:

@@ -37,16 +37,10 @@ class Auto(Wrapper):
     max_cost: float = Field(0.03, ge=0, description="the most of the objective to give up for the goal")
     min_recall: float = Field(0.88, ge=0, le=1, description="the share of the plain model's recall to keep")
     twins: Literal["if-needed", "always", "never"] = Field(
-        "if-needed", description="when to try twins; if-needed: on a table of up to 100,000 rows, if weights fall short"
+        "if-needed", description="when to try twins; if-needed: if weights fall short, and the data is not large"
     )
     generators: tuple[str, ...] = Field(("stargan",), description="whose twins or rows to try")
     rounds: int = Field(4, ge=1, description="the most times to solve and then check by cross-validation")
-
-    @field_validator("goal", mode="before")
-    @classmethod
-    def _any_spelling(cls, goal: Any) -> Any:
-        # fairlearn spells these with underscores.
-        return goal.lower().replace("_", "-").replace(" ", "-") if isinstance(goal, str) else goal
 
     @field_validator("objective")
     @classmethod

@@ -76,7 +76,7 @@ class Consistent(Wrapper):
                 )
             data = context.generate("stargan", data)
         assert data.translator is not None
-        return ConsistentModel(learner.fit(data), data.translator, data.groups.present)
+        return ConsistentModel(learner.fit(data), data.translator, data.take(data.weights > 0).groups.present)
 
 
 class Redrawn(Wrapper):
