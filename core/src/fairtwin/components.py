@@ -10,7 +10,7 @@ from abc import abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, Self, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from fairtwin.errors import InputError, did_you_mean
 
@@ -36,32 +36,31 @@ class Options(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, arbitrary_types_allowed=True)
 
-    @model_validator(mode="before")
-    @classmethod
-    def _any_spelling(cls, options: Any) -> Any:
-        """A choice may be written as other libraries spell it: `demographic_parity` for `demographic-parity`."""
-        for name, field in cls.model_fields.items() if isinstance(options, dict) else ():
-            if get_origin(field.annotation) is Literal and isinstance(given := options.get(name), str):
-                usual, choices = given.lower().replace("_", "-").replace(" ", "-"), get_args(field.annotation)
-                if given not in choices and usual in choices:
-                    options = options | {name: usual}
-        return options
-
     @classmethod
     def parse(cls, options: Mapping[str, Any], where: str) -> Self:
         """Validate `options`, and turn the first complaint into an `InputError` that begins with `where`."""
         for name in options:
             if name not in cls.model_fields:
                 raise InputError(f"{where} has no option {name!r}; {did_you_mean(name, cls.model_fields)}")
-        listed = {name: [one] for name, one in options.items() if isinstance(one, str | int) and cls.takes_list(name)}
         try:
-            return cls.model_validate({**options, **listed})
+            return cls.model_validate({name: cls._as_meant(name, value) for name, value in options.items()})
         except ValidationError as error:
             first = error.errors()[0]
             option = ".".join(map(str, first["loc"]))
             given = "" if first["type"] == "missing" or not option else f", not {first['input']!r}"
             message = first["msg"].removeprefix("Value error, ")
             raise InputError(f"{where}: {f'option {option!r}: ' if option else ''}{message}{given}") from None
+
+    @classmethod
+    def _as_meant(cls, option: str, value: Any) -> Any:
+        """One value may stand for a list, and a choice be spelled as other libraries do: `demographic_parity`."""
+        if isinstance(value, str | int) and cls.takes_list(option):
+            return [value]
+        annotation = cls.model_fields[option].annotation
+        if isinstance(value, str) and get_origin(annotation) is Literal and value not in get_args(annotation):
+            usual = value.lower().replace("_", "-").replace(" ", "-")
+            return usual if usual in get_args(annotation) else value
+        return value
 
     @classmethod
     def takes_list(cls, option: str) -> bool:

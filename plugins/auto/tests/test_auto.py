@@ -51,9 +51,9 @@ def parts(make_data):
 @pytest.mark.parametrize(
     ("goal", "measure"),
     [
-        ("equalized_odds", equalized_odds_difference),
+        ("equalized-odds", equalized_odds_difference),
         ("equal-opportunity", equal_opportunity_difference),
-        ("demographic parity", demographic_parity_difference),
+        ("demographic-parity", demographic_parity_difference),
     ],
 )
 def test_each_goal_is_met_on_new_rows_without_their_groups(parts, goal, measure):
@@ -238,3 +238,25 @@ def test_any_small_table_gets_a_model_that_is_no_less_fair_on_held_out_rows(make
         assert "no two groups have enough rows" in model.notes()[0]
     else:
         assert curve[curve["chosen"]]["gap"].item() <= curve[curve["plain"]]["gap"].item()
+
+
+def wide_data(rows, seed):
+    """Many weak features, of which some carry the label and some the group, which goes with the label."""
+    rng = np.random.default_rng(seed)
+    labels = rng.random(rows) < 0.5
+    groups = rng.random(rows) < np.where(labels, 0.7, 0.3)
+    features = rng.normal(size=(rows, 200))
+    features[:, :100] += 0.15 * labels[:, None]
+    features[:, 100:] += 0.3 * groups[:, None]
+    return Dataset.of(pd.DataFrame(features).add_prefix("x"), labels, pd.DataFrame({"group": groups}))
+
+
+def test_with_many_features_the_held_out_cost_is_what_new_rows_show():
+    test, classifier, surprises = wide_data(20_000, 0), create(Classifier, "logistic", {"C": 0.003}), []
+    for seed in range(1, 4):
+        training = wide_data(1000, seed)
+        plain, fair = fit(training, None, classifier), fit(training, auto(max_cost=0.1), classifier)
+        curve = fair.tables()["curve"]
+        expected = curve.score[curve.plain].item() - curve.score[curve.chosen].item()
+        surprises.append(accuracy(plain, test) - accuracy(fair, test) - expected)
+    assert np.mean(surprises) < 0.02

@@ -3,11 +3,12 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.special import softmax
 
-from fairtwin import Confusion, Outcome, Prediction
+from fairtwin import Confusion, Outcome, Prediction, folds
 from fairtwin_auto.goal import Goal, Rates
 from fairtwin_auto.heldout import Point
 from fairtwin_auto.knobs import Knobs
 from fairtwin_auto.response import Response, Sample
+from fairtwin_auto.teachers import Teachers
 from fairtwin_auto.tradeoff import Tradeoff
 
 
@@ -21,11 +22,12 @@ def knobs(request, make_data):
     log_odds = rng.normal(size=(len(data), request.param)) + (data.groups.codes == 0)[:, None] * np.arange(
         request.param
     )
-    return Knobs.of(data, len(data), log_odds, rng.dirichlet(np.ones(3), log_odds.shape), 0)
+    groups = rng.dirichlet(np.ones(3), (2, *log_odds.shape))
+    return Knobs.of(data, len(data), np.array([log_odds] * 2), groups, Teachers(list(folds(data, 2, 0)), True), 0)
 
 
 def test_rates_equal_those_of_the_metrics(knobs):
-    names, counts = ("tpr", "fpr", "acceptance"), counts_of(knobs.data, knobs.log_odds.argmax(axis=1))
+    names, counts = ("tpr", "fpr", "acceptance"), counts_of(knobs.data, knobs.log_odds[0].argmax(axis=1))
     expected = np.array([Confusion.of(counts).rate(name) for name in names])
     assert np.allclose(Rates.of(names, knobs.data).values(counts[..., :-1])[..., -expected.shape[-1] :], expected)
 
@@ -34,7 +36,7 @@ def test_the_solver_follows_the_true_gradient(knobs):
     rng = np.random.default_rng(1)
 
     def point(setting):
-        log_odds = knobs.log_odds + knobs.shifts(setting) + rng.normal(0, 0.1, knobs.log_odds.shape)
+        log_odds = knobs.log_odds[0] + knobs.shifts(setting) + rng.normal(0, 0.1, knobs.log_odds[0].shape)
         labels = log_odds.argmax(axis=1)
         return Point(setting, Prediction(labels), log_odds, counts_of(knobs.data, labels)[..., :-1], 0.0)
 
@@ -48,12 +50,12 @@ def test_the_solver_follows_the_true_gradient(knobs):
 
 
 def test_a_training_set_moves_label_weight_by_the_wanted_shift(knobs):
-    rng, shares = np.random.default_rng(2), softmax(knobs.log_odds, axis=1)
+    rng, shares = np.random.default_rng(2), softmax(knobs.log_odds[0], axis=1)
     drawn = (shares.cumsum(axis=1) < rng.random((len(shares), 1))).sum(axis=1)
     knobs.data.labels[:] = drawn  # so that the log-odds are the true ones
     setting = np.zeros(knobs.size)
     setting[0] = 1.0
     made = knobs.training_set(setting)
-    wanted = softmax(knobs.log_odds + knobs.shifts(setting), axis=1).mean(axis=0)
+    wanted = softmax(knobs.log_odds[0] + knobs.shifts(setting), axis=1).mean(axis=0)
     assert np.allclose(np.bincount(made.labels, made.weights) / len(drawn), wanted, atol=0.02)
     assert np.allclose(np.bincount(made.origin.source, made.weights), 1)

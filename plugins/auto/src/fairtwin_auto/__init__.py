@@ -34,7 +34,9 @@ class Auto(Wrapper):
     objective: str | Callable[..., float] = Field(
         "accuracy", description="what to keep high: accuracy, balanced_accuracy, or any scikit-learn scorer"
     )
-    max_cost: float = Field(0.03, ge=0, description="the most of the objective to give up for the goal")
+    max_cost: float | None = Field(
+        None, ge=0, description="the most of the objective to give up; by default 0.02, or 0.03 for a given tolerance"
+    )
     min_recall: float = Field(0.88, ge=0, le=1, description="the share of the plain model's recall to keep")
     twins: Literal["if-needed", "always", "never"] = Field(
         "if-needed", description="when to try twins; if-needed: if weights fall short, and the data is not large"
@@ -51,6 +53,11 @@ class Auto(Wrapper):
             objective = objective.replace("-", "_").replace(" ", "_")
         Objective.of(objective)
         return objective
+
+    @property
+    def budget(self) -> float:
+        """The last points of a wide gap are the dearest, and are bought only for a user who asked for them."""
+        return self.max_cost if self.max_cost is not None else 0.02 if self.tolerance is None else 0.03
 
     @property
     def needs_positive(self) -> bool:

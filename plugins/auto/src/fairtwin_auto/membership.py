@@ -1,20 +1,20 @@
 """How likely each group is, given a row's features and each label that it might have."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fairtwin import Classifier, Context, Dataset, Floats, Ints, Mask
+from fairtwin import Classifier, Context, Dataset, Floats, Ints
+from fairtwin_auto.teachers import Teachers
 
 ROWS_A_GROUP = 15_000
 """More add little to a model that only steers."""
 SCALE_ROWS = 2_000
 
 
-def memberships(data: Dataset, parts: Sequence[tuple[Mask, Mask]], context: Context) -> Floats:
-    """Shape (rows, classes, groups). A row's figures come from a model that saw neither it nor its source."""
+def memberships(data: Dataset, teachers: Teachers, context: Context) -> Floats:
+    """Shape (teachers, rows, classes, groups)."""
     encoded = context.encoding(data.real().features, frames=True).encode(data.features)
     is_table = isinstance(encoded, pd.DataFrame)
     if is_table:
@@ -32,10 +32,10 @@ def memberships(data: Dataset, parts: Sequence[tuple[Mask, Mask]], context: Cont
         # The label's columns are as long as a whole row, so that the penalty spares them.
         return np.hstack([encoded[rows], variance**0.5 * np.eye(classes, dtype=encoded.dtype)[labels]])
 
-    shares = np.zeros((len(data), classes, len(data.groups)), np.float32)
+    shares = np.zeros((len(teachers), len(data), classes, len(data.groups)), np.float32)
     rng = np.random.default_rng(context.seed)
-    for fitted, _ in parts:
-        real, unseen = np.flatnonzero(fitted & data.origin.is_real), np.flatnonzero(~fitted)
+    for (fitted, _), (teacher, asked) in zip(teachers.folds, teachers.questions(), strict=True):
+        real, rows = np.flatnonzero(fitted & data.origin.is_real), np.flatnonzero(asked)
         sizes = np.bincount(codes[real], minlength=len(data.groups))
         kept = np.minimum(1, ROWS_A_GROUP / np.maximum(sizes, 1))
         real = real[rng.random(len(real)) < kept[codes[real]]]
@@ -43,6 +43,6 @@ def memberships(data: Dataset, parts: Sequence[tuple[Mask, Mask]], context: Cont
             continue
         model = classifier.build(context.seed).fit(inputs(real, data.labels[real]), codes[real])
         for label in range(classes):
-            odds = model.predict_proba(inputs(unseen, np.full(len(unseen), label))) / kept[model.classes_]
-            shares[unseen[:, None], label, model.classes_] = odds / odds.sum(axis=1, keepdims=True)
+            odds = model.predict_proba(inputs(rows, np.full(len(rows), label))) / kept[model.classes_]
+            shares[teacher, rows[:, None], label, model.classes_] = odds / odds.sum(axis=1, keepdims=True)
     return shares

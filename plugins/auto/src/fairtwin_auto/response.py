@@ -52,7 +52,8 @@ class Sample:
         rows = np.flatnonzero(np.random.default_rng(seed).random(len(real)) < kept)
         shape = (len(data.groups) * len(data.classes), len(rows))
         tally = sparse.csr_matrix(((weights / kept)[rows] / weights.sum(), (strata[rows], np.arange(len(rows)))), shape)
-        return cls(knobs, rows, tally, np.ascontiguousarray(knobs.effects[real[rows]].transpose(1, 2, 0), np.float64))
+        effects = knobs.unseen_effects(real[rows]).transpose(1, 2, 0)
+        return cls(knobs, rows, tally, np.ascontiguousarray(effects, np.float64))
 
     def log_odds(self, point: Point) -> Floats:
         return _centred(np.ascontiguousarray(point.log_odds[self.rows].T))

@@ -17,6 +17,7 @@ from fairtwin_auto.membership import memberships
 from fairtwin_auto.model import AutoModel
 from fairtwin_auto.objective import Objective
 from fairtwin_auto.response import Response, Sample
+from fairtwin_auto.teachers import Teachers
 from fairtwin_auto.tradeoff import PRICE, Tradeoff, recalls
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ WORTH_A_ROUND = 0.001
 PRICES = (PRICE / 20, PRICE / 5, PRICE)
 """Solving at rising prices keeps the solver in the cheap valley, and traces the curve on the way."""
 RETREATS = 2
+SAFETY = 0.9
+"""A retreat stops this short of where a guard is expected to break."""
 PROBE_WEIGHT = 0.3
 LEAST_TWIN_WEIGHT = 0.02
 MOST_ROWS_FOR_TWINS = 100_000
@@ -52,7 +55,7 @@ def search(options: Auto, data: Dataset, learner: Learner, context: Context) -> 
     reference = plain if held.objective.is_accuracy else stage.best_tilt()
     goal = Goal.of(rates, options.tolerance, reference.counts)
     floors = options.min_recall * np.minimum(recalls(plain.counts)[0], recalls(reference.counts)[0])
-    tradeoff = Tradeoff(goal, held.objective.utility(real, reference.prediction), reference, floors, options.max_cost)
+    tradeoff = Tradeoff(goal, held.objective.utility(real, reference.prediction), reference, floors, options.budget)
 
     stages, chosen, untried = {"": stage}, reference, []
     if goal.calls_for_remedy(reference.counts):
@@ -95,9 +98,10 @@ class _Stage:
         data, context = self.data, self.context
         # The default component stands for this plugin's code. Cells that differ in their classifier share the work.
         key = ("memberships", type(self.options)(), context.encoder, data.fingerprint)
-        groups = context.remember(key, partial(memberships, data, self.held.parts(data)))
-        log_odds = self.held.plain_log_odds(data, self.points[0])
-        return Sample.of(Knobs.of(data, self.given, log_odds, groups, context.seed), context.seed)
+        teachers = Teachers.of(data, self.held.parts(data), context)
+        groups = context.remember(key, partial(memberships, data, teachers))
+        log_odds = self.held.plain_log_odds(data, self.points[0], teachers)
+        return Sample.of(Knobs.of(data, self.given, log_odds, groups, teachers, context.seed), context.seed)
 
     def with_twins(self, name: str, around: Point) -> _Stage:
         """A stage that knows what this one learnt, and has fitted once with twins to see their effect."""
@@ -140,15 +144,18 @@ class _Stage:
                 break
             latest = self.measure(setting)
         for _ in range(RETREATS):
-            # The last step broke a guard, yet promised much: part of it may keep to both.
+            # A setting that broke a guard may have promised much, and part of the way to it keep to both.
             best = max(self.points, key=tradeoff.merit)
-            if np.isfinite(tradeoff.merit(latest)) or tradeoff.worth(latest) < tradeoff.worth(best) + 5 * WORTH_A_ROUND:
+            worth = tradeoff.worth(best)
+            ways = [(SAFETY * tradeoff.reach(best, one), one) for one in self.points if tradeoff.worth(one) > worth]
+            share, goal = max(ways, key=lambda way: way[0] * (tradeoff.worth(way[1]) - worth), default=(0, best))
+            if share * (tradeoff.worth(goal) - worth) < 5 * WORTH_A_ROUND:
                 break
-            latest = self.measure(best.setting + 0.7 * (latest.setting - best.setting))
+            self.measure(best.setting + share * (goal.setting - best.setting))
         return max(self.points, key=tradeoff.merit)
 
     def measure(self, setting: Floats) -> Point:
-        self.points.append(self.held.measure(setting, self.sample.knobs.training_set(setting), self.generator))
+        self.points.append(self.held.measure(setting, self.sample.knobs, self.generator))
         return self.points[-1]
 
     def _response(self, around: Point) -> Response:

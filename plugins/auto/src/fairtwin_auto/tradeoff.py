@@ -53,10 +53,16 @@ class Tradeoff:
 
     def merit(self, point: Point) -> float:
         """Of a point that was really fitted, by the user's own scorer. One that breaks a guard has none."""
-        keeps_recall = (recalls(point.counts)[0] >= self.least_recalls * (1 - SLACK)).all()
-        if not keeps_recall or self.reference.score - point.score > self.max_cost:
-            return -np.inf
-        return self.worth(point)
+        return self.worth(point) if (self._room(point) >= 0).all() else -np.inf
+
+    def reach(self, start: Point, end: Point) -> float:
+        """The share of the way from a point that keeps to the guards to one that does not, where the first breaks."""
+        before, after = self._room(start), self._room(end)
+        return float((before[after < 0] / (before - after)[after < 0]).min())
+
+    def _room(self, point: Point) -> Floats:
+        recall = recalls(point.counts)[0] - self.least_recalls * (1 - SLACK)
+        return np.append(recall, self.max_cost - (self.reference.score - point.score))
 
     def worth(self, point: Point) -> float:
         return point.score - PRICE * self.goal.shortfall(point.counts)[0]
