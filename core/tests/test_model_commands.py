@@ -166,3 +166,10 @@ def test_a_write_that_fails_leaves_the_earlier_result(loans, tmp_path, capsys):
     assert "control characters" in capsys.readouterr().err
     assert sorted(path.name for path in tmp_path.iterdir()) == ["loans.csv", "loans.parquet", "out.xlsx"]
     assert (tmp_path / "out.xlsx").read_text() == "earlier"
+
+
+def test_predict_says_what_it_assumed_of_the_file(loans, capsys):
+    assert main(["fit", "loans.csv", *ROLES, *QUICK, "--out", "model"]) == 0
+    loans.assign(id="Zürich café").to_csv("new.csv", index=False, encoding="cp1252")
+    assert main(["predict", "model", "new.csv", "--out", "out.csv"]) == 0
+    assert "new.csv is read as" in capsys.readouterr().err

@@ -130,6 +130,10 @@ class Loader(Component, Roles):
     def read(self) -> pd.DataFrame:
         """The whole table; for images, the label table."""
 
+    def read_with_notes(self) -> tuple[pd.DataFrame, list[str]]:
+        """The table, and what reading it skipped or assumed."""
+        return self.read(), []
+
     def load(self) -> Dataset:
         from fairtwin.tables import understand
 

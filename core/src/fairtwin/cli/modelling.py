@@ -90,13 +90,13 @@ def predict(arguments: Namespace) -> None:
     predictor = load(arguments.model, arguments.trust)
     if predictor.image_size is not None and not isinstance(loader, ImageLoader):
         raise InputError(f"{arguments.model} was fitted on images; say where the new ones are with --images")
-    frame = loader.read()
+    frame, read = loader.read_with_notes()
     if not len(frame):
         raise InputError(f"{name} has no rows")
     images = loader.images_of(frame) if isinstance(loader, ImageLoader) else None
     prediction, notes = predictor.predict(frame, name, images)
     write_table(beside(frame, answers(predictor, prediction)), arguments.out, predictor.recipe)
-    tell(*_notes(predictor), *(f"Note: {note}" for note in (*predictor.recipe.unseen(frame, name), *notes)))
+    tell(*_notes(predictor), *(f"Note: {note}" for note in (*read, *predictor.recipe.unseen(frame, name), *notes)))
     if predictor.abstains:
         tell(_coverage(predictor, prediction, frame))
     sizes = np.bincount(prediction.labels[prediction.labels != ABSTAIN], minlength=len(predictor.recipe.labels))

@@ -111,9 +111,12 @@ class File(Tabular):
 
     def read(self) -> pd.DataFrame:
         """The table at `path`. The cells of a text file are text, as they were written."""
+        return self.read_with_notes()[0]
+
+    def read_with_notes(self) -> tuple[pd.DataFrame, list[str]]:
         from fairtwin_datasets.files import read_table
 
-        return read_table(self.path, self)[0]
+        return read_table(self.path, self)
 
     def load(self) -> Dataset:
         from dataclasses import replace
@@ -121,7 +124,7 @@ class File(Tabular):
         from fairtwin import understand
         from fairtwin_datasets.files import read_table
 
-        table, notes = read_table(self.path, self)
+        table, notes = self.read_with_notes()
         test, more = (None, []) if self.test is None else read_table(self.test, self)
         data = understand(
             table,
