@@ -1,4 +1,4 @@
-"""`compare colored-digits` with its default methods, and what the twins of each split's test images are like."""
+"""`compare colored-digits` with its defaults and with trees, and what the twins of each split's test images are like."""
 
 import time
 
@@ -36,10 +36,12 @@ def twin_quality(seed):
 
 
 def main():
-    start = time.process_time()
-    results = fairtwin.compare("colored-digits", jobs=0, cache=False)
-    print((100 * results.summary()[["accuracy", "tpr_gap", "fpr_gap"]]).round(1).to_string())
-    print(f"{time.process_time() - start:.0f} CPU seconds")
+    trees = {"methods": ["none", "stargan", "stargan+redrawn", "auto"], "classifiers": ["boosting", "forest"]}
+    for options in ({}, trees):
+        start = time.perf_counter()
+        results = fairtwin.compare("colored-digits", **options, cache=False)
+        print((100 * results.summary()[["accuracy", "tpr_gap", "fpr_gap"]]).round(1).to_string())
+        print(f"{time.perf_counter() - start:.0f} seconds")
     print(pd.DataFrame(map(twin_quality, range(5))).agg(["mean", "min"]).round(3))
 
 
