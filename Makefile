@@ -22,9 +22,10 @@ lint: $(ENV)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# One set of build tools for every package is quicker than one each. liac-arff is built here, with setuptools.
 $(RUNTIME): constraints.txt $(MEMBERS:%=%/pyproject.toml)
 	$(PYTHON) -m venv $(VENV)
-	$(INSTALL) hatchling editables
+	$(INSTALL) hatchling editables setuptools wheel
 	$(INSTALL) --no-build-isolation $(patsubst %,--editable ./%,$(MEMBERS:plugins/faiss=plugins/faiss[cpu]))
 	touch $@
 
