@@ -1,4 +1,4 @@
-"""`compare colored-digits` with its defaults and with trees, and what the twins of each split's test images are like."""
+"""`compare colored-digits` with its defaults and with trees, and what the twins of the test images are like."""
 
 import time
 
