@@ -142,3 +142,13 @@ def test_of_two_columns_of_files_the_user_picks_one(album):
 def test_a_wrong_place_for_the_images_is_named(album, tmp_path, name, message):
     with pytest.raises(InputError, match=message):
         load(album, images=tmp_path / name)
+
+
+def test_what_was_assumed_of_the_label_tables_is_said(album, tmp_path):
+    header, *rows = album["path"].read_text().splitlines(keepends=True)
+    album["path"].write_text("".join(["Our photographs\n", header, *rows[:16]]))
+    (tmp_path / "test.csv").write_text("".join([header, *rows[16:20], header, *rows[20:]]))
+    data = load(album, test=tmp_path / "test.csv")
+    assert len(data) == 24
+    assert "labels.csv starts in row 2" in data.about.notes[0]
+    assert "Repeats of the header in test.csv" in data.about.notes[1]

@@ -12,10 +12,13 @@ from fairtwin_vision.decoding import SUFFIXES
 FILE_WORDS = r"((image|img|photo|picture|file)[ _-]?(file)?(name|path|id)?|path|id)"
 
 
-def read_table(path: Path, **options: Any) -> pd.DataFrame:
+def table_file(path: Path, **options: Any) -> Loader:
     given = {name: value for name, value in options.items() if value is not None}
-    table: pd.DataFrame = create(Loader, "file", {"path": path, **given}).read()
-    return table
+    return create(Loader, "file", {"path": path, **given})
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    return table_file(path).read()
 
 
 def column(table: pd.DataFrame, name: str, where: str, advice: str = "") -> str:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def labelled(loader: ImageSet) -> Dataset:
     if loader.features:
         raise InputError("a classifier of images learns from the images alone; leave out --features")
-    table, test = loader.parts()
+    table, test, notes = loader.parts()
     name = loader.path.name if loader.name == "images" and hasattr(loader, "path") else loader.name
     reading = loader.model_dump(include={"decimal", "dates"})
     data = understand(table, loader, name, test=test, features=False, **reading)
@@ -28,7 +28,7 @@ def labelled(loader: ImageSet) -> Dataset:
     if test is not None:  # the two tables may spell the column differently
         kept[1] = kept[1].rename(columns={loader.file_column(test): loader.file_column(table)})
     images = loader.images_of(pd.concat(kept))
-    data = replace(data, features=images)
+    data = replace(data, features=images, about=replace(data.about, notes=(*notes, *data.about.notes)))
     source = images.sources[0]
     if not isinstance(source, ImageFiles) or len(np.unique(source.numbers)) == len(data):
         return data

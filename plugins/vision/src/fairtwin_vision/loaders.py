@@ -23,9 +23,9 @@ class ImageSet(Loader):
     def images_of(self, table: pd.DataFrame) -> Images:
         """The image of each of these rows."""
 
-    def parts(self) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-        """The rows to split, or the training rows and the test rows."""
-        return self.read(), None
+    def parts(self) -> tuple[pd.DataFrame, pd.DataFrame | None, list[str]]:
+        """The rows to split, or the training rows and the test rows; and what reading them skipped or assumed."""
+        return self.read(), None, []
 
     def load(self) -> Dataset:
         from fairtwin_vision.labelling import labelled
@@ -74,20 +74,26 @@ class OwnImages(ImageFileSet):
     dates: Literal["day-first", "month-first"] | None = Field(None, description="how to read 01/02/2024")
 
     def read(self) -> pd.DataFrame:
+        return self.read_with_notes()[0]
+
+    def read_with_notes(self) -> tuple[pd.DataFrame, list[str]]:
         return self._table(self.path)
 
-    def parts(self) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-        return self.read(), None if self.test is None else self._table(self.test)
+    def parts(self) -> tuple[pd.DataFrame, pd.DataFrame | None, list[str]]:
+        table, notes = self.read_with_notes()
+        test, more = (None, []) if self.test is None else self._table(self.test)
+        return table, test, notes + more
 
     def file_column(self, table: pd.DataFrame) -> str:
         from fairtwin_vision.label_tables import file_column
 
         return file_column(table, self.file, self.path.name)
 
-    def _table(self, path: Path) -> pd.DataFrame:
-        from fairtwin_vision.label_tables import read_table
+    def _table(self, path: Path) -> tuple[pd.DataFrame, list[str]]:
+        from fairtwin_vision.label_tables import table_file
 
-        return read_table(path, **self.model_dump(include={"sheet", "header", "separator", "encoding"}))
+        layout = self.model_dump(include={"sheet", "header", "separator", "encoding"})
+        return table_file(path, **layout).read_with_notes()
 
 
 class DiF(OwnImages):
@@ -103,10 +109,11 @@ class DiF(OwnImages):
     grouped: bool = Field(False, description="that column holds age groups already")
     ita: str = Field("ita", description="the column with the individual typology angle")
 
-    def _table(self, path: Path) -> pd.DataFrame:
+    def _table(self, path: Path) -> tuple[pd.DataFrame, list[str]]:
         from fairtwin_vision.dif import with_groups
 
-        return with_groups(super()._table(path), self)
+        table, notes = super()._table(path)
+        return with_groups(table, self), notes
 
 
 class PublishedFaces(ImageFileSet):
@@ -125,10 +132,12 @@ class PublishedFaces(ImageFileSet):
             table = table.sample(self.rows, random_state=0).sort_index()
         return table.sort_values("partition", key=lambda part: part == "test", kind="stable", ignore_index=True)
 
-    def parts(self) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    def parts(self) -> tuple[pd.DataFrame, pd.DataFrame | None, list[str]]:
         table = self.read()
         is_test = table["partition"] == "test"
-        return (table[~is_test], table[is_test]) if self.own_split and 0 < is_test.mean() < 1 else (table, None)
+        if self.own_split and 0 < is_test.mean() < 1:
+            return table[~is_test], table[is_test], []
+        return table, None, []
 
 
 class CelebA(PublishedFaces):
